@@ -1,0 +1,1 @@
+"""The Bayesian optimization algorithm (`boxbart.boa`), XBART (`boxbart.xbart`) and their replication."""

@@ -1,0 +1,76 @@
+"""numba, set up once: a cache that is never stale, and a notice while compiling."""
+
+import hashlib
+import logging
+import os
+import platform
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+from numba.core import codegen, event
+
+from boxbart._sources import source_digest
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
+    """Compile a function that Python calls, and cache it on disk.
+
+    Call it with one signature only: processes that race to cache several can mix them up.
+    """
+    if function is None:
+        return partial(kernel, **options)
+    # numba checks only a kernel's own file for changes, so the folder's name covers its callees.
+    # The setting is read when a function is decorated; restoring it leaves other packages alone.
+    users_folder = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(_cache_folder(function.__module__))
+    try:
+        return numba.njit(cache=True, **_OPTIONS | options)(function)
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+def subroutine(function: Callable[..., Any] | None = None, **options: Any) -> Any:
+    """Compile a function that only kernels (and tests) call. It is cached as part of its callers."""
+    if function is None:
+        return partial(subroutine, **options)
+    return numba.njit(**_OPTIONS | options)(function)
+
+
+@cache
+def _cache_folder(module: str) -> Path:
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir()
+    return Path(root, "boxbart", _toolchain(), f"{module}-{source_digest(module)}")
+
+
+@cache
+def _toolchain() -> str:
+    """Keeps processor types and numba versions apart on a shared disk."""
+    processor = f"{numba.config.CPU_NAME} {numba.config.CPU_FEATURES} {codegen.get_host_cpu_features()}"
+    return (
+        f"numba{numba.__version__}-{platform.machine()}-{hashlib.sha256(processor.encode()).hexdigest()[:8]}"
+    )
+
+
+class _CompileNotice(event.Listener):
+    def __init__(self) -> None:
+        self.announced: set[str] = set()
+
+    def on_start(self, started: event.Event) -> None:
+        package = ".".join(str(started.data["dispatcher"].py_func.__module__).split(".")[:2])
+        if package.startswith("boxbart.") and package not in self.announced:
+            self.announced.add(package)
+            logging.getLogger(package).warning(
+                "%s is compiling for this machine; later runs reuse it.", package
+            )
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
