@@ -1,0 +1,1 @@
+"""The experiments: config, designs, jobs, the Parquet store and the scorecard."""

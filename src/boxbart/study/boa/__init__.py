@@ -1,0 +1,1 @@
+"""The BOA paper's experiments."""

@@ -1,0 +1,1 @@
+"""The XBART papers' experiments."""
