@@ -1,0 +1,1 @@
+"""Sums of trees for regression: XBART and BART."""
