@@ -1,0 +1,1 @@
+"""XBART's grow-from-root sampler. Start reading at `sampler`, then `sweep` and `draw`."""

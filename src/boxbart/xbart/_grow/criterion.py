@@ -1,0 +1,123 @@
+"""The marginal likelihood of cutting a node, for a whole block of candidates at once.
+
+A node of weight m and residual sum s has ℓ = ½[log(σ²/(σ² + τm)) + τs²/(σ²(σ² + τm))]. With k = σ²/τ,
+a = k + m_left, b = k + m_right and t = a + b, and up to a factor common to the node's candidates,
+
+    exp(ℓ_left + ℓ_right) = (ab)^−½ · exp(t/(2σ²) · (s_left − a·s/t)² / (ab)).
+
+This form needs no logarithm, and is centred, so single precision suffices. Leaving the node whole is the
+cut with nothing on its left, since ℓ = 0 for an empty node.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boxbart._jit import subroutine
+from boxbart.xbart._grow.lanes import (
+    LANES,
+    exp2,
+    largest,
+    load,
+    low_half_as_float,
+    maximum,
+    minimum,
+    spread,
+    sqrt,
+    store,
+    where_positive,
+)
+from boxbart.xbart._grow.residuals import Residuals
+
+NEGLIGIBLE_BITS = 64.0  # A likelihood this far below the best is not computed.
+
+
+class Criterion(NamedTuple):
+    """One node's constants, in units that fit its weight in 24 bits and any of its sums in 32."""
+
+    weight_shift: int
+    weight_mask: int
+    sum_shift: int
+    weight: float  # m
+    prior_weight: float  # k
+    mean: float  # s/t
+    bits_per_gain: float  # t/(2σ² ln 2)
+
+
+class Scores(NamedTuple):
+    """Working space for one block, with an entry per candidate."""
+
+    gain: np.ndarray
+    inverse_size: np.ndarray  # 1/(ab)
+    mass: np.ndarray  # First the prior; then the posterior, cumulated down each lane.
+    lane_prior: np.ndarray  # One entry per lane: the total of its candidates' priors.
+
+
+@subroutine
+def node_criterion(
+    residuals: Residuals, weight: int, total: int, squares: float, sigma2: float, tau: float
+) -> Criterion:
+    """`squares` is the sum of squares over all rows; by Cauchy-Schwarz it bounds every sum in the node."""
+    weight_shift = max(math.frexp(float(weight))[1] - 24, 0)
+    dropped_bits = max(math.frexp(math.sqrt(weight * squares))[1] - 30, 0)
+    weight_unit = residuals.weight_unit * (1 << weight_shift)
+    sum_unit = residuals.weight_unit * residuals.unit * (1 << dropped_bits)
+    m, k = float(weight >> weight_shift), sigma2 / tau / weight_unit
+    t = m + 2.0 * k
+    return Criterion(
+        weight_shift,
+        residuals.weight_mask,
+        residuals.count_bits + dropped_bits,
+        m,
+        k,
+        total / (1 << dropped_bits) / t,
+        t * sum_unit * sum_unit / (2.0 * math.log(2.0) * sigma2 * weight_unit),
+    )
+
+
+@subroutine(forceinline=True)
+def gain_and_inverse_size(criterion: Criterion, left_weight: Any, left_sum: Any) -> tuple[Any, Any]:
+    """A cut's likelihood is √inverse_size · 2^(gain · bits_per_gain). Takes numbers or lanes."""
+    a = left_weight + criterion.prior_weight
+    b = (criterion.weight - left_weight) + criterion.prior_weight
+    inverse_size = 1.0 / (a * b)
+    excess = left_sum - a * criterion.mean
+    return excess * excess * inverse_size, inverse_size
+
+
+@subroutine
+def score_block(
+    criterion: Criterion, tallies: np.ndarray, start: int, size: int, prior_cap: Any, scores: Scores
+) -> float:
+    """Find the gain and the prior of the cut after each bin of a block, and return the highest gain.
+
+    A cut's prior is the weight in its bin, up to its lane's cap; it is zero if nothing lies to the right.
+    """
+    sums, weights = tallies[0], tallies[-1]
+    previous = peak = lane_prior = spread(np.float32(0))
+    for entry in range(0, size, LANES):
+        weight_bits = load(weights, start + entry) >> criterion.weight_shift
+        left_weight = low_half_as_float(weight_bits & criterion.weight_mask)
+        left_sum = low_half_as_float(load(sums, start + entry) >> criterion.sum_shift)
+        prior = where_positive(criterion.weight - left_weight, minimum(left_weight - previous, prior_cap))
+        gain, inverse_size = gain_and_inverse_size(criterion, left_weight, left_sum)
+        gain = where_positive(prior, gain)
+        store(scores.gain, entry, gain)
+        store(scores.inverse_size, entry, inverse_size)
+        store(scores.mass, entry, prior)
+        peak = maximum(peak, gain)
+        lane_prior += prior
+        previous = left_weight
+    store(scores.lane_prior, 0, lane_prior)
+    return largest(peak)
+
+
+@subroutine
+def cumulate_posterior(criterion: Criterion, size: int, peak: float, scores: Scores) -> None:
+    """Multiply the priors by the likelihoods, relative to a gain of `peak`, and sum down each lane."""
+    mass = spread(np.float32(0))
+    for entry in range(0, size, LANES):
+        bits = maximum((load(scores.gain, entry) - peak) * criterion.bits_per_gain, -NEGLIGIBLE_BITS)
+        mass += load(scores.mass, entry) * sqrt(load(scores.inverse_size, entry)) * exp2(bits)
+        store(scores.mass, entry, mass)

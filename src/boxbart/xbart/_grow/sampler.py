@@ -1,0 +1,168 @@
+"""The XBART sampler: set up the state, sweep, redraw τ, and keep the forests after burn-in."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boxbart.xbart._binning import MAX_BINS, Binned
+from boxbart.xbart._forest import RULE, Forest
+from boxbart.xbart._grow.adaptive import new_sorted_lists
+from boxbart.xbart._grow.binned import new_histograms
+from boxbart.xbart._grow.draw import NO_CUT, new_workspace
+from boxbart.xbart._grow.layout import Layout, lay_out
+from boxbart.xbart._grow.machine import WORD
+from boxbart.xbart._grow.residuals import MAX_LEAVES, Residuals, new_residuals
+from boxbart.xbart._grow.step import Shared, count_slots
+from boxbart.xbart._grow.sweep import KERNELS, NODE, Grower, Prior
+from boxbart.xbart._grow.team import Member, in_step, new_team
+from boxbart.xbart._grow.variables import new_proposals
+from boxbart.xbart._random import new_stream
+from boxbart.xbart._training import Posterior, TrainingSet
+
+_MIN_TREES = 30
+_ROWS_PER_THREAD = 16_000  # With fewer, threads spend their time waiting for each other.
+_VALUES_PER_CALL = 20_000_000  # Trees × rows × lanes. Python sees Ctrl-C only between calls.
+
+
+class Settings(NamedTuple):
+    """See `XBARTRegressor`. Here `n_trees` and `mtry` are numbers; None for `mtry` is all variables."""
+
+    n_trees: int
+    n_sweeps: int = 40
+    burn_in: int = 15
+    alpha: float = 0.95
+    beta: float = 1.25
+    tau: float | None = None
+    mtry: int | None = None
+
+
+def default_n_trees(n_rows: int) -> int:
+    """The papers' ⌊¼ (ln n)^(ln ln n)⌋, with a floor for small samples."""
+    log_rows = math.log(max(n_rows, 3))
+    return max(int(log_rows ** math.log(log_rows) / 4), _MIN_TREES)
+
+
+def default_max_bins(n_rows: int) -> int:
+    return MAX_BINS
+
+
+def sample_binned(
+    binned: Binned,
+    y: np.ndarray,
+    weights: np.ndarray | None,
+    settings: Settings,
+    seed: np.random.SeedSequence,
+    n_threads: int = 1,
+    on_sweep: Callable[[], object] = lambda: None,
+) -> Posterior:
+    """Sample forests whose finite thresholds are all edges of the binning."""
+    layout = lay_out(binned.n_bins, binned.categorical, binned.has_missing)
+    residuals = new_residuals(y, weights, settings.n_trees)
+    team = new_team(max(min(n_threads, len(y) // _ROWS_PER_THREAD), 1), len(y))
+    schemes = new_histograms(binned, layout, residuals, team)
+    # An edge stands for every cut at a value in its bin, so its prior is the bin's whole weight.
+    growers = [_new_grower(residuals, layout, member, np.inf, seed) for member in team]
+    return _sweep(schemes, growers, binned.n_bins, settings, seed, on_sweep)
+
+
+def sample_adaptive(
+    training: TrainingSet,
+    n_cutpoints: int,
+    settings: Settings,
+    seed: np.random.SeedSequence,
+    on_sweep: Callable[[], object] = lambda: None,
+) -> Posterior:
+    """Sample forests whose nodes each offer up to `n_cutpoints` cuts per variable, all equally likely."""
+    X, n_categories, y, weights = training
+    categorical, has_missing = n_categories > 0, np.isnan(X).any(axis=0)
+    n_bins = np.where(categorical, n_categories, min(n_cutpoints + 1, len(y)) - has_missing)
+    layout = lay_out(n_bins, categorical, has_missing)
+    residuals = new_residuals(y, weights, settings.n_trees)
+    scheme = new_sorted_lists(X, n_categories, layout, residuals)
+    grower = _new_grower(residuals, layout, new_team(1, len(y))[0], 1, seed)
+    return _sweep([scheme], [grower], n_categories, settings, seed, on_sweep)
+
+
+def _new_grower(
+    residuals: Residuals, layout: Layout, member: Member, prior_cap: float, seed: np.random.SeedSequence
+) -> Grower:
+    n_trees, n_rows = residuals.leaf_of_row.shape
+    max_leaves = min(n_rows, MAX_LEAVES)
+    workspace = new_workspace(layout, residuals.planes, prior_cap)
+    return Grower(
+        shared=Shared(residuals, layout, member, new_stream(seed)),
+        workspace=workspace,
+        proposals=new_proposals(n_trees, layout.variable.max() + 1, workspace.prior_caps),
+        leaf_values=np.zeros((n_trees, max_leaves), np.int32),
+        sigma2=np.ones(1),
+        nodes=np.zeros(4 * max_leaves + 4096, NODE),
+        waiting=np.zeros(count_slots(residuals), np.int64),
+    )
+
+
+def _sweep(
+    schemes: Sequence[Any],
+    growers: list[Grower],
+    missing_codes: np.ndarray,
+    settings: Settings,
+    seed: np.random.SeedSequence,
+    on_sweep: Callable[[], object],
+) -> Posterior:
+    leader, n_trees, n_variables = growers[0], settings.n_trees, len(missing_codes)
+    grow_trees, layout = KERNELS[type(schemes[0])], leader.shared.layout
+    trees_per_call = max(_VALUES_PER_CALL // (len(leader.shared.residuals.values) * len(layout.variable)), 1)
+    generator = np.random.default_rng(seed)
+    tau = (settings.tau or 1.0) / n_trees
+    kept, sigma = [], []
+    with in_step(len(growers)) as together:
+
+        def regrow(prior: Prior) -> np.ndarray:
+            batches, grown = [], 0
+            while grown < n_trees:
+                trees = grown, min(grown + trees_per_call, n_trees)
+                n_nodes = together(
+                    lambda rank, trees=trees: grow_trees(schemes[rank], growers[rank], prior, *trees)
+                )
+                batches.append(leader.nodes[:n_nodes].copy())
+                grown += int(np.count_nonzero(batches[-1]["depth"] == 0))
+            return np.concatenate(batches)
+
+        for sweep in range(settings.n_sweeps):
+            burning = sweep < settings.burn_in
+            mtry = n_variables if burning else min(settings.mtry or n_variables, n_variables)
+            nodes = regrow(Prior(float(settings.alpha), float(settings.beta), float(tau), int(mtry)))
+            if settings.tau is None:
+                tau = _draw_tau(nodes["value"][nodes["lane"] == NO_CUT], n_trees, generator)
+            if not burning:
+                kept.append(nodes)
+                sigma.append(math.sqrt(leader.sigma2[0]))
+            on_sweep()
+    return Posterior(_store(np.concatenate(kept), n_trees, layout, missing_codes), np.array([sigma]))
+
+
+def _draw_tau(leaf_values: np.ndarray, n_trees: int, generator: np.random.Generator) -> float:
+    """The prior is inverse gamma, as if from three leaves whose squares sum to Var(y) / 2L."""
+    return (np.square(leaf_values).sum() + 0.5 / n_trees) / generator.chisquare(len(leaf_values) + 3)
+
+
+def _store(nodes: np.ndarray, n_trees: int, layout: Layout, missing_codes: np.ndarray) -> Forest:
+    lane = nodes["lane"]
+    inner, categorical = lane != NO_CUT, np.isnan(nodes["threshold"])
+    rules = np.zeros(len(nodes), RULE)
+    rules["variable"], rules["threshold"] = layout.variable[lane], nodes["threshold"]
+    # A variable that had no missing values to learn from sends them with the majority.
+    twinned = layout.share[lane] < 1
+    rules["missing_left"] = np.where(twinned, ~layout.missing_last[lane], ~nodes["left_is_lighter"])
+    subsets = np.flatnonzero(inner & categorical)
+    rules["categories"][subsets] = nodes["subset"][subsets].view(np.uint64)
+    word, bit = np.divmod(missing_codes[rules["variable"][subsets]], WORD)
+    missing = rules["categories"][subsets, word] & (np.uint64(1) << bit.astype(np.uint64))
+    rules["categories"][subsets, word] ^= missing
+    rules["missing_left"][subsets] = missing > 0
+    left = np.arange(len(nodes)) + nodes["offset"]
+    roots = np.flatnonzero(nodes["depth"] == 0).reshape(-1, n_trees)
+    return Forest.from_nodes(
+        rules, np.where(inner, left, -1), np.where(inner, left + 1, -1), nodes["value"], roots
+    )
