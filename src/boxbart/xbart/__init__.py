@@ -1,1 +1,5 @@
 """Sums of trees for regression: XBART and BART."""
+
+from boxbart.xbart._xbart import XBARTRegressor
+
+__all__ = ["XBARTRegressor"]
