@@ -4,6 +4,7 @@ A split or a leaf lasts for a run of draws, `first <= draw < stop`. Split `s` cu
 space into the regions `2s` (left) and `2s + 1` (right). A leaf adds a value per draw to one region.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -53,6 +54,36 @@ class Forest(NamedTuple):
         splits[[name for name, _ in _PLACE]] = places[inner]
         splits["rule"] = numbers
         return cls(rules[inner], splits, places[~inner], values[~inner].astype(np.float64), n_draws, n_trees)
+
+    @classmethod
+    def joined(cls, forests: Sequence["Forest"]) -> "Forest":
+        """One forest's draws after another's."""
+        rules, splits, leaves, values = (
+            np.concatenate([forest[i] for forest in forests], dtype=forests[0][i].dtype) for i in range(4)
+        )
+        n_rules = n_splits = n_leaves = n_draws = 0
+        for forest in forests:
+            own_splits = splits[n_splits : n_splits + len(forest.splits)]
+            own_splits["rule"] += n_rules
+            for records in own_splits, leaves[n_leaves : n_leaves + len(forest.leaves)]:
+                records["region"] += 2 * n_splits * (records["region"] != EVERYWHERE)
+                records["first"] += n_draws
+                records["stop"] += n_draws
+            n_rules, n_splits = n_rules + len(forest.rules), n_splits + len(forest.splits)
+            n_leaves, n_draws = n_leaves + len(forest.leaves), n_draws + forest.n_draws
+        return cls(rules, splits, leaves, values, n_draws, forests[0].n_trees)
+
+    def with_distinct_rules(self) -> "Forest":
+        """Splits share equal numeric rules, which prediction then applies once."""
+        keys = [self.rules[name] for name in ("threshold", "missing_left", "variable")]
+        order = np.lexsort(keys)
+        is_new = np.ones(len(order), bool)
+        is_new[1:] = np.any([key[order[1:]] != key[order[:-1]] for key in keys], axis=0)
+        numbers = np.empty(len(order), np.int32)
+        numbers[order] = np.cumsum(is_new) - 1
+        splits = self.splits.copy()
+        splits["rule"] = numbers[splits["rule"]]
+        return self._replace(rules=self.rules[order[is_new]], splits=splits)
 
     def split_counts(self, n_variables: int) -> np.ndarray:
         """The mean number of splits per draw on each variable."""

@@ -1,0 +1,193 @@
+"""`BARTRegressor`."""
+
+from numbers import Integral, Real
+from threading import Event
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtri
+from sklearn.utils import check_scalar
+
+from boxbart.xbart._base import ForestRegressor
+from boxbart.xbart._binning import Binned, bin_columns
+from boxbart.xbart._forest import Forest
+from boxbart.xbart._grow.sampler import Settings, default_n_trees, sample_binned
+from boxbart.xbart._limits import require_memory
+from boxbart.xbart._mcmc._chain import run_chain
+from boxbart.xbart._mcmc._priors import leaf_variance, noise_scale, rough_noise_variance
+from boxbart.xbart._mcmc._start import plant
+from boxbart.xbart._mcmc._state import Chain, Predictors, Prior, bytes_per_chain
+from boxbart.xbart._predict import reduce_draws
+from boxbart.xbart._random import new_stream
+from boxbart.xbart._threads import map_in_threads
+from boxbart.xbart._training import Posterior, TrainingSet
+
+_USUAL_TREES = 200
+_COLD_BURN_IN = 1000
+_XBART_BURN_IN = 15
+_BURN_IN_AFTER_PRUNING = 50
+_BYTES_PER_STORED_TREE = 100  # Typical of a draw, with the copy made when chains are joined.
+
+
+class BARTRegressor(ForestRegressor):
+    """Bayesian additive regression trees (Chipman, George and McCulloch 2010), with intervals.
+
+    Parameters
+    ----------
+    init : {"xbart", "cold"}
+        Whether each chain starts from its own XBART forest (He and Hahn 2023) or from empty trees.
+    n_trees : int, optional
+        By default 200, or XBART's number where that is larger.
+    n_chains : int
+        Independent chains.
+    n_draws : int
+        Draws kept per chain.
+    burn_in : int
+        Iterations discarded at the start of each chain. A cold chain cannot do without, so there 0 means 1000.
+    n_jobs : int, optional
+        Threads, as in scikit-learn; they never change the draws.
+    random_state : int, optional
+        The seed.
+    alpha, beta : float
+        A node at depth d splits with prior probability alpha · (1 + d)^−beta.
+    k : float
+        Half the range of y is k prior standard deviations of f(x). Larger values shrink more.
+    nu, q : float
+        σ²'s prior has nu degrees of freedom, and probability q of lying below a linear fit's estimate.
+    progress : bool
+        Whether to show progress bars.
+
+    Attributes
+    ----------
+    sigma_draws_ : array of shape (chains, draws)
+        The noise's standard deviation in y's units, for a row of average weight.
+    n_trees_, burn_in_ : int
+        The values that were used.
+    """
+
+    def __init__(
+        self,
+        init: str = "xbart",
+        n_trees: int | None = None,
+        n_chains: int = 25,
+        n_draws: int = 100,
+        burn_in: int = 0,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        *,
+        alpha: float = 0.95,
+        beta: float = 2.0,
+        k: float = 2.0,
+        nu: float = 3.0,
+        q: float = 0.9,
+        progress: bool = False,
+    ) -> None:
+        self.init = init
+        self.n_trees = n_trees
+        self.n_chains = n_chains
+        self.n_draws = n_draws
+        self.burn_in = burn_in
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.alpha = alpha
+        self.beta = beta
+        self.k = k
+        self.nu = nu
+        self.q = q
+        self.progress = progress
+
+    @property
+    def burn_in_(self) -> int:
+        return _COLD_BURN_IN if self.init == "cold" and self.burn_in == 0 else int(self.burn_in)
+
+    def predict_interval(
+        self, X: Any, level: float = 0.95, kind: str = "mean"
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Equal-tailed posterior intervals, `(low, high)`, with one entry per row.
+
+        `kind="mean"` covers f(x), and `kind="observation"` a new y of average weight.
+        """
+        if not 0 < level < 1:
+            raise ValueError(f"level must lie between 0 and 1, such as 0.95; got {level!r}.")
+        if kind not in ("mean", "observation"):
+            raise ValueError(f"kind must be 'mean' or 'observation'; got {kind!r}.")
+        X = self._encode(X)
+        sigma = self.sigma_draws_.ravel()
+        noise = sigma * _even_normals(len(sigma)) / (self.y_scale_ or 1)
+        positions = np.array([1 - level, 1 + level]) / 2 * (len(sigma) - 1)
+        below, above = np.floor(positions).astype(int), np.ceil(positions).astype(int)
+
+        def quantiles(draws: np.ndarray) -> np.ndarray:
+            if kind == "observation":
+                draws += noise
+            draws.sort()  # Vectorised, and so faster than the selection in numpy.quantile.
+            return draws[:, below] + (positions - below) * (draws[:, above] - draws[:, below])
+
+        low, high = reduce_draws(self.forest_, X, quantiles, 2, self._n_threads()).T
+        return self._in_units_of_y(low.copy()), self._in_units_of_y(high.copy())
+
+    def _sample(self, training: TrainingSet, seed: np.random.SeedSequence) -> Posterior:
+        self._check_parameters()
+        n_rows, n_variables = training.X.shape
+        n_trees = int(self.n_trees or max(default_n_trees(n_rows), _USUAL_TREES))
+        n_chains, n_draws, n_threads = int(self.n_chains), int(self.n_draws), self._n_threads()
+        require_memory(
+            2 * n_rows * n_variables
+            + min(n_threads, n_chains) * bytes_per_chain(n_rows, n_trees)
+            + n_chains * n_draws * n_trees * _BYTES_PER_STORED_TREE,
+            f"Drawing {n_chains} × {n_draws} forests of {n_trees} trees on {n_rows:,} rows",
+        )
+        variance = rough_noise_variance(training)
+        tau, lambda_ = leaf_variance(training.y, self.k, n_trees), noise_scale(variance, self.nu, self.q)
+        prior = Prior(float(self.alpha), float(self.beta), tau, float(self.nu), lambda_)
+
+        xbart_seed, *chain_seeds = seed.spawn(n_chains + 1)
+        binned = bin_columns(training.X, training.n_categories)
+        starts = self._grow_starts(binned, training, n_trees, xbart_seed) if self.init == "xbart" else None
+        predictors, abandoned = Predictors.of(binned, training.weights), Event()
+
+        def run(number: int) -> Posterior:
+            chain = Chain.of_stumps(
+                predictors, training.y, n_trees, variance, new_stream(chain_seeds[number])
+            )
+            if starts:
+                chain.variance[0] = starts.sigma[0, number] ** 2
+                if plant(chain, predictors, starts.forest, number):
+                    run_chain(chain, predictors, prior, _BURN_IN_AFTER_PRUNING, 1, lambda _: None, abandoned)
+            return run_chain(chain, predictors, prior, self.burn_in_, n_draws, bar.update, abandoned)
+
+        with self._progress_bar(n_chains * (self.burn_in_ + n_draws), "iteration") as bar:
+            forests, sigmas = zip(*map_in_threads(run, range(n_chains), n_threads, abandoned), strict=True)
+        return Posterior(Forest.joined(forests), np.concatenate(sigmas))
+
+    def _grow_starts(
+        self, binned: Binned, training: TrainingSet, n_trees: int, seed: np.random.SeedSequence
+    ) -> Posterior:
+        """One XBART sweep for each chain, after XBART's own burn-in."""
+        settings = Settings(n_trees, n_sweeps=_XBART_BURN_IN + int(self.n_chains), burn_in=_XBART_BURN_IN)
+        with self._progress_bar(settings.n_sweeps, "sweep") as bar:
+            return sample_binned(
+                binned, training.y, training.weights, settings, seed, self._n_threads(), bar.update
+            )
+
+    def _check_parameters(self) -> None:
+        if self.init not in ("xbart", "cold"):
+            raise ValueError(f"init must be 'xbart' or 'cold'; got {self.init!r}.")
+        if self.n_trees is not None:
+            check_scalar(self.n_trees, "n_trees", Integral, min_val=1)
+        for name, least in (("n_chains", 1), ("n_draws", 1), ("burn_in", 0)):
+            check_scalar(getattr(self, name), name, Integral, min_val=least)
+        for name, low, high in (("alpha", 0, 1), ("q", 0, 1), ("k", 0, np.inf)):
+            if not low < check_scalar(getattr(self, name), name, Real) < high:
+                raise ValueError(
+                    f"{name} must lie strictly between {low} and {high}; got {getattr(self, name)}."
+                )
+        for name, least in (("beta", 0), ("nu", 1)):
+            if not least <= check_scalar(getattr(self, name), name, Real) < np.inf:
+                raise ValueError(f"{name} must be finite and at least {least}; got {getattr(self, name)}.")
+
+
+def _even_normals(count: int) -> np.ndarray:
+    """Evenly spaced normal quantiles in golden-ratio order: noise that is the same for every row and call."""
+    ranks = np.argsort(np.argsort(np.arange(count) * (np.sqrt(5) - 1) / 2 % 1))
+    return ndtri((ranks + 0.5) / count)

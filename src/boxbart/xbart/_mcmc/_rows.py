@@ -1,0 +1,123 @@
+"""The passes over the rows. Each tree labels every row with its leaf, in one byte.
+
+Arrays over rows are padded to a multiple of BLOCK, with a label that no leaf has.
+"""
+
+import numpy as np
+
+from boxbart._jit import subroutine
+from boxbart.xbart._binning import MISSING
+from boxbart.xbart._lanes import (
+    count_ones,
+    full,
+    load,
+    look_up,
+    lowest_one,
+    store,
+    to_bits,
+    to_mask,
+    total,
+    where,
+)
+from boxbart.xbart._mcmc._rules import has_code
+from boxbart.xbart._mcmc._state import BLOCK
+
+_WIDTH = 32
+_TABLE = 8
+# Vector passes handle a few leaves each. Past this many, one scalar pass is faster.
+_FEW_LEAVES = 40
+
+
+@subroutine
+def sum_by_leaf(labels: np.ndarray, values: np.ndarray, first: int, stop: int, sums: np.ndarray) -> None:
+    """Set `sums[first:stop]` to those leaves' sums of the values. Later entries are overwritten too."""
+    if stop - first > _FEW_LEAVES:
+        for leaf in range(len(sums)):
+            sums[leaf] = 0.0
+        for row in range(len(labels)):
+            sums[labels[row]] += values[row]
+        return
+    for leaf in range(first, stop, 4):
+        a = b = c = d = full(np.float32(0), _WIDTH)
+        for row in range(0, len(labels), _WIDTH):
+            label, value = load(labels, row, _WIDTH), load(values, row, _WIDTH)
+            a = where(label == leaf, a + value, a)
+            b = where(label == leaf + 1, b + value, b)
+            c = where(label == leaf + 2, c + value, c)
+            d = where(label == leaf + 3, d + value, d)
+        sums[leaf], sums[leaf + 1], sums[leaf + 2], sums[leaf + 3] = total(a), total(b), total(c), total(d)
+
+
+@subroutine
+def subtract_by_leaf(
+    labels: np.ndarray, amounts: np.ndarray, n_leaves: int, weights: np.ndarray, residuals: np.ndarray
+) -> None:
+    """`residuals -= weights * amounts[labels]`, where no weights stand for ones."""
+    weighted = len(weights) > 0
+    if n_leaves > _FEW_LEAVES:
+        for row in range(len(labels)):
+            residuals[row] -= amounts[labels[row]] * (weights[row] if weighted else np.float32(1))
+        return
+    for first in range(0, n_leaves, _TABLE):
+        table = load(amounts, first, _TABLE)
+        for row in range(0, len(labels), 16):
+            label, residual = load(labels, row, 16), load(residuals, row, 16)
+            amount = look_up(table, label)
+            if weighted:
+                amount = amount * load(weights, row, 16)
+            store(residuals, row, where(label - first < _TABLE, residual - amount, residual))
+
+
+@subroutine
+def relabel(labels: np.ndarray, old: int, new: int) -> None:
+    for row in range(0, len(labels), BLOCK):
+        label = load(labels, row, BLOCK)
+        store(labels, row, where(label == old, new, label))
+
+
+@subroutine
+def move_above_cut(
+    labels: np.ndarray, old: int, new: int, codes: np.ndarray, cut: int, missing_left: bool
+) -> int:
+    """Relabel the rows of a leaf that a numeric rule sends right, and count them."""
+    last = MISSING - missing_left
+    moved = 0
+    for row in range(0, len(labels), BLOCK):
+        label, code = load(labels, row, BLOCK), load(codes, row, BLOCK)
+        moving = (label == old) & (code > cut) & (code <= last)
+        store(labels, row, where(moving, new, label))
+        moved += count_ones(to_bits(moving))
+    return moved
+
+
+@subroutine
+def move_outside_set(
+    labels: np.ndarray, old: int, new: int, codes: np.ndarray, left_codes: np.ndarray
+) -> int:
+    """The same for a categorical rule, whose codes are bits in four words."""
+    moved = 0
+    for start in range(0, len(labels), BLOCK):
+        label = load(labels, start, BLOCK)
+        moving = waiting = to_bits(label == old)
+        while waiting:
+            row = lowest_one(waiting)
+            moving ^= np.uint64(has_code(left_codes, codes[start + row])) << np.uint64(row)
+            waiting &= waiting - np.uint64(1)
+        store(labels, start, where(to_mask(moving), new, label))
+        moved += count_ones(moving)
+    return moved
+
+
+@subroutine
+def sum_of_squares(residuals: np.ndarray, weights: np.ndarray, n_rows: int) -> float:
+    """Σ weight × error², where a residual is weight × error."""
+    squares = 0.0
+    for row in range(n_rows, len(residuals)):
+        residuals[row] = 0.0
+    for row in range(0, len(residuals), BLOCK):
+        residual = error = load(residuals, row, BLOCK)
+        if len(weights):
+            weight = load(weights, row, BLOCK)
+            error = where(weight > 0, residual / weight, residual)
+        squares += total(residual * error)
+    return squares

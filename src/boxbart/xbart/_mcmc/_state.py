@@ -1,0 +1,130 @@
+"""What a chain reads, and what it changes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boxbart.xbart._binning import MISSING, Binned
+
+BLOCK = 64  # Arrays over rows are padded to a multiple of this.
+MAX_LEAVES = 255  # A row's leaf is one byte, and the last value labels the padding.
+CODE_WORDS = 4  # A set of a variable's codes is 256 bits.
+
+# A tree is an array of nodes. Siblings are adjacent, and come after their parent.
+NODE = np.dtype(
+    [
+        ("value", "f8"),
+        ("weight", "f8"),  # Of its rows.
+        ("partial_sum", "f8"),  # Of its rows' weighted residuals, this tree's own fit aside.
+        ("left_codes", "u8", (CODE_WORDS,)),
+        ("n_rows", "i8"),
+        ("parent", "i8"),
+        ("left", "i8"),  # 0 at a leaf.
+        ("depth", "i8"),
+        ("label", "i8"),  # Leaves are labelled 0, 1, ... without gaps.
+        ("variable", "i8"),
+        ("cut", "i8"),  # The last code that a numeric rule sends left.
+        ("split_record", "i8"),  # Its entries in the trace, or -1.
+        ("leaf_record", "i8"),
+        ("missing_left", "?"),
+        ("splittable", "?"),  # Whether its ancestors' rules leave any rule open.
+    ],
+    align=True,
+)
+
+
+class Prior(NamedTuple):
+    """A node at depth d splits with probability α(1 + d)^−β; values are N(0, τ); σ² is νλ / χ²(ν)."""
+
+    alpha: float
+    beta: float
+    tau: float
+    nu: float
+    lambda_: float
+
+
+class Predictors(NamedTuple):
+    """The binned table, padded."""
+
+    codes: np.ndarray  # uint8 (variables, rows)
+    edges: np.ndarray
+    categorical: np.ndarray
+    known_codes: np.ndarray  # uint64 (variables, CODE_WORDS)
+    varying: np.ndarray  # The variables with two codes or more.
+    weights: np.ndarray  # float32, or empty if the rows weigh the same.
+    n_rows: int
+
+    @classmethod
+    def of(cls, binned: Binned, weights: np.ndarray | None) -> "Predictors":
+        known = np.arange(MISSING + 1) < binned.n_bins[:, None]
+        known[:, MISSING] = binned.has_missing
+        return cls(
+            _padded(binned.codes),
+            binned.edges,
+            binned.categorical,
+            np.packbits(known, axis=1, bitorder="little").view(np.uint64),
+            np.flatnonzero(known.sum(axis=1) > 1),
+            _padded(np.empty(0, np.float32) if weights is None else _single_precision(weights)),
+            binned.codes.shape[1],
+        )
+
+
+class Tree(NamedTuple):
+    nodes: np.ndarray  # NODE, with room to grow.
+    size: np.ndarray  # One number: the nodes in use.
+    labels: np.ndarray  # Each row's leaf.
+
+
+class Chain(NamedTuple):
+    """The trees' arrays stacked, and the rest of the state."""
+
+    nodes: np.ndarray
+    sizes: np.ndarray
+    labels: np.ndarray
+    residuals: np.ndarray  # float32: weight × (y − fit)
+    variance: np.ndarray  # One number: σ².
+    stream: np.ndarray
+    sums: np.ndarray  # Scratch space per label,
+    changes: np.ndarray  # per label
+    open_codes: np.ndarray  # and for one set of codes.
+
+    @classmethod
+    def of_stumps(
+        cls, predictors: Predictors, y: np.ndarray, n_trees: int, variance: float, stream: np.ndarray
+    ) -> "Chain":
+        """Every tree is one leaf with the value 0."""
+        residuals = _padded(y.astype(np.float32))
+        if len(predictors.weights):
+            residuals *= predictors.weights
+        nodes = np.zeros((n_trees, 2 * MAX_LEAVES - 1), NODE)
+        roots = nodes[:, 0]
+        roots["n_rows"] = len(y)
+        roots["weight"] = predictors.weights.sum(dtype=np.float64) or len(y)
+        roots["parent"] = roots["leaf_record"] = -1
+        roots["splittable"] = len(predictors.varying) > 0
+        labels = np.zeros((n_trees, len(residuals)), np.uint8)
+        labels[:, len(y) :] = MAX_LEAVES
+        room = 2 * MAX_LEAVES  # Vector passes overshoot the last label.
+        scratch = np.zeros(room), np.zeros(room, np.float32), np.zeros(CODE_WORDS, np.uint64)
+        return cls(
+            nodes, np.ones((n_trees, 1), np.int64), labels, residuals, np.array([variance]), stream, *scratch
+        )
+
+
+def bytes_per_chain(n_rows: int, n_trees: int) -> int:
+    return n_trees * (n_rows + 2 * MAX_LEAVES * NODE.itemsize) + 8 * n_rows
+
+
+def _padded(array: np.ndarray) -> np.ndarray:
+    """A copy that starts on a cache line, since vectors that straddle two cost double."""
+    n_rows = array.shape[-1]
+    shape = (*array.shape[:-1], n_rows + -n_rows % BLOCK)
+    size = int(np.prod(shape)) * array.itemsize
+    memory = np.zeros(size + BLOCK, np.uint8)
+    padded = memory[-memory.ctypes.data % BLOCK :][:size].view(array.dtype).reshape(shape)
+    padded[..., :n_rows] = array
+    return padded
+
+
+def _single_precision(weights: np.ndarray) -> np.ndarray:
+    return np.maximum(weights, 1e-30).astype(np.float32)  # Smaller ones would underflow, and count as little.

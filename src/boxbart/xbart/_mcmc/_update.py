@@ -1,0 +1,142 @@
+"""One step of Bayesian backfitting: a birth or a death with the values integrated out, then the values."""
+
+import math
+
+import numpy as np
+
+from boxbart._jit import subroutine
+from boxbart.xbart._mcmc._rows import subtract_by_leaf, sum_by_leaf, sum_of_squares
+from boxbart.xbart._mcmc._rules import draw_rule
+from boxbart.xbart._mcmc._state import MAX_LEAVES, Chain, Predictors, Prior, Tree
+from boxbart.xbart._mcmc._tree import merge, n_leaves, split
+from boxbart.xbart._random import below, gamma, normal, uniform
+
+_NO_NODE = -1
+
+
+@subroutine
+def update_tree(tree: Tree, chain: Chain, predictors: Predictors, prior: Prior) -> None:
+    """A birth is made at once and undone if refused, so both moves ask the same: does this split stay?"""
+    variance, stream = chain.variance[0], chain.stream
+    n_growable, n_prunable = _count_moves(tree)
+    is_birth = uniform(stream) < _birth_probability(n_growable, n_prunable)
+    node = _pick(tree, is_birth, below(stream, n_growable if is_birth else n_prunable))
+    if is_birth and n_leaves(tree) == MAX_LEAVES:
+        node = _NO_NODE
+    elif is_birth:
+        draw_rule(tree.nodes, node, predictors, chain.open_codes, stream)
+        split(tree, node, predictors, chain.sums, chain.open_codes)
+
+    _sum_partial_residuals(tree, chain.residuals, chain.sums)
+    if node != _NO_NODE:
+        log_odds = _log_birth_ratio(tree, node, prior, variance)
+        accepted = math.log(uniform(stream)) < (log_odds if is_birth else -log_odds)
+        if accepted == is_birth:
+            node = _NO_NODE
+
+    _draw_values(tree, node, prior.tau, variance, stream, chain.changes)
+    subtract_by_leaf(tree.labels, chain.changes, n_leaves(tree), predictors.weights, chain.residuals)
+    if node != _NO_NODE:
+        merge(tree, node)
+
+
+@subroutine
+def update_variance(chain: Chain, predictors: Predictors, prior: Prior) -> None:
+    squares = prior.nu * prior.lambda_ + sum_of_squares(
+        chain.residuals, predictors.weights, predictors.n_rows
+    )
+    chain.variance[0] = squares / 2 / gamma(chain.stream, (prior.nu + predictors.n_rows) / 2)
+
+
+@subroutine
+def _is_growable(nodes: np.ndarray, node: int) -> bool:
+    return (nodes[node].left == 0) & nodes[node].splittable
+
+
+@subroutine
+def _is_prunable(nodes: np.ndarray, node: int) -> bool:
+    left = nodes[node].left
+    return (left > 0) & (nodes[left].left == 0) & (nodes[left + 1].left == 0)
+
+
+@subroutine
+def _count_moves(tree: Tree) -> tuple[int, int]:
+    n_growable = n_prunable = 0
+    for node in range(tree.size[0]):
+        n_growable += _is_growable(tree.nodes, node)
+        n_prunable += _is_prunable(tree.nodes, node)
+    return n_growable, n_prunable
+
+
+@subroutine
+def _birth_probability(n_growable: int, n_prunable: int) -> float:
+    return 0.0 if n_growable == 0 else 1.0 if n_prunable == 0 else 0.5
+
+
+@subroutine
+def _pick(tree: Tree, growable: bool, rank: int) -> int:
+    for node in range(tree.size[0]):
+        rank -= _is_growable(tree.nodes, node) if growable else _is_prunable(tree.nodes, node)
+        if rank < 0:
+            return node
+    return _NO_NODE
+
+
+@subroutine
+def _sum_partial_residuals(tree: Tree, residuals: np.ndarray, sums: np.ndarray) -> None:
+    sum_by_leaf(tree.labels, residuals, np.int64(0), n_leaves(tree), sums)
+    for index in range(tree.size[0]):
+        node = tree.nodes[index]
+        if node.left == 0:
+            node.partial_sum = sums[node.label] + node.weight * node.value
+
+
+@subroutine
+def _log_birth_ratio(tree: Tree, node: int, prior: Prior, variance: float) -> float:
+    """The Metropolis-Hastings ratio of reaching this tree by splitting `node`. A death's is the inverse."""
+    parent = tree.nodes[node]
+    left, right = tree.nodes[parent.left], tree.nodes[parent.left + 1]
+    if left.n_rows == 0 or right.n_rows == 0:
+        return -np.inf
+    likelihood = (
+        _log_marginal(left.weight, left.partial_sum, prior.tau, variance)
+        + _log_marginal(right.weight, right.partial_sum, prior.tau, variance)
+        - _log_marginal(parent.weight, left.partial_sum + right.partial_sum, prior.tau, variance)
+    )
+    splits = prior.alpha * (1.0 + parent.depth) ** -prior.beta
+    child_splits = prior.alpha * (2.0 + parent.depth) ** -prior.beta
+    shape = (
+        splits / (1 - splits) * (1 - child_splits * left.splittable) * (1 - child_splits * right.splittable)
+    )
+
+    n_growable, n_prunable = _count_moves(tree)
+    death = (1 - _birth_probability(n_growable, n_prunable)) / n_prunable
+    birth = (0.5 if node > 0 else 1.0) / (n_growable + 1 - left.splittable - right.splittable)
+    return likelihood + math.log(shape * death / birth)
+
+
+@subroutine
+def _log_marginal(weight: float, partial_sum: float, tau: float, variance: float) -> float:
+    spread = variance + tau * weight
+    return (math.log(variance / spread) + tau * partial_sum * partial_sum / (variance * spread)) / 2
+
+
+@subroutine
+def _draw_values(
+    tree: Tree, merging: int, tau: float, variance: float, stream: np.ndarray, changes: np.ndarray
+) -> None:
+    """Draw each leaf's value and note its change. The children of `merging` share one draw."""
+    for index in range(tree.size[0]):
+        node = tree.nodes[index]
+        if index == merging:
+            node.partial_sum = tree.nodes[node.left].partial_sum + tree.nodes[node.left + 1].partial_sum
+        elif node.left > 0:
+            continue
+        if index > 0 and node.parent == merging:
+            value = tree.nodes[merging].value
+        else:
+            spread = 1 / (1 / tau + node.weight / variance)
+            value = spread * node.partial_sum / variance + math.sqrt(spread) * normal(stream)
+        if node.left == 0:
+            changes[node.label] = value - node.value
+        node.value = value
