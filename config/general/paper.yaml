@@ -1,0 +1,3 @@
+seed: 1
+batch_seconds: 120
+uci: true

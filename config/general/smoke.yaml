@@ -1,0 +1,2 @@
+batch_seconds: 40
+uci: false

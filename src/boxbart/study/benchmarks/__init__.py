@@ -1,0 +1,1 @@
+"""The timings beside the peers."""

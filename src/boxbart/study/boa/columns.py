@@ -1,0 +1,16 @@
+"""The measured columns of the BOA tables."""
+
+_BISECTION = {"censored": bool, "population": int, "run": int}
+
+RUNS = _BISECTION | {
+    "generations": int,
+    "evaluations": int,
+    "msa": float,
+    "recall": float,
+    "linkage_precision": float,
+    "linkage_recall": float,
+}
+GENERATIONS = _BISECTION | {"generation": int, "edges": int}
+EDGES = _BISECTION | {"parent": int, "child": int}
+STEPS = EDGES | {"generation": int, "step": int, "gain": float, "new_edge": bool, "correct": bool}
+NOISE = {"design_effect": float, "inflation": float}

@@ -1,0 +1,41 @@
+"""The BOA experiments, and what their cells are expected to cost."""
+
+import math
+
+from boxbart.study.boa import columns
+from boxbart.study.boa.cells import BisectionCell, NoiseCell
+from boxbart.study.experiment import Cost, Experiment
+
+_PACKAGE = "boxbart.study.boa"
+
+
+def _bisection_cost(cell: BisectionCell) -> Cost:
+    size = (cell.length / 50) ** 3.3
+    if cell.selection == "truncation":
+        pressure = math.exp(cell.pressure / 25) / 2
+    elif cell.penalty == "standard":
+        pressure = max(2.0, (cell.pressure / (3 if cell.metric == "k2" else 1.5)) ** 3)
+    else:
+        pressure = 1 + 16 / cell.pressure**2
+    return Cost(seconds=0.03 * cell.runs * size * pressure, megabytes=600 + 2 * cell.length)
+
+
+def _bisections(name: str, function: str, results: dict[str, type]) -> Experiment:
+    generate, run = f"{_PACKAGE}.problems:generate", f"{_PACKAGE}.bisections:{function}"
+    return Experiment(name, BisectionCell, generate, run, results, _bisection_cost)
+
+
+EXPERIMENTS = (
+    _bisections("boa_runs", "runs", columns.RUNS),
+    _bisections("boa_generations", "generations", columns.GENERATIONS),
+    _bisections("boa_edges", "last_edges", columns.EDGES),
+    _bisections("boa_steps", "steps", columns.STEPS),
+    Experiment(
+        "boa_noise",
+        NoiseCell,
+        f"{_PACKAGE}.noise:generate",
+        f"{_PACKAGE}.noise:run",
+        columns.NOISE,
+        lambda cell: Cost(seconds=cell.population * cell.length * 2e-8, megabytes=600),
+    ),
+)

@@ -1,0 +1,129 @@
+"""The typed config: the paper's protocols, then the scale's reductions, then the user's changes."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from functools import reduce
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from boxbart.study.errors import StudyError
+
+Scale = Literal["smoke", "laptop", "paper"]
+DEFAULT_SCALE = "laptop"
+MAX_REPLICATES = 10_000
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Design(Strict):
+    """A set of cells of one experiment, and how often each is repeated."""
+
+    experiment: str
+    replicates: int = Field(ge=0, le=MAX_REPLICATES)
+    shared: dict[str, Any] = {}
+    grids: list[dict[str, Any]] = [{}]
+    override: dict[str, Any] = {}
+    skip: list[dict[str, Any]] = []
+
+
+class Method(Strict):
+    """A named preset of a regression method."""
+
+    label: str
+    estimator: str
+    parameters: dict[str, Any] = {}
+    grid: dict[str, list[Any]] = {}
+
+
+class UserTable(Strict):
+    path: Path
+    target: str = Field(coerce_numbers_to_str=True)
+    drop: list[str] = []
+    categorical: list[str] = []
+    sheet: str | None = None
+    decimal: Literal[".", ","] | None = None
+
+
+class UserProblem(Strict):
+    function: str
+    length: int = Field(ge=1)
+    batch: bool = False
+    minimize: bool = False
+    optimum: float | None = None
+    max_evaluations: int = Field(default=200_000, ge=1)
+
+
+class Config(Strict):
+    scale: Scale = "laptop"
+    seed: int = Field(ge=0)
+    batch_seconds: float = Field(gt=0)
+    uci: bool
+    uci_folder: Path | None = None
+    hboa_binary: Path | None = None
+    methods: dict[str, Method] = {}
+    tables: dict[str, UserTable] = {}
+    problems: dict[str, UserProblem] = {}
+    designs: dict[str, Design]
+
+
+def load_config(folder: Path, changes: Mapping[str, Any]) -> Config:
+    """Read `folder/*/paper.yaml` and the scale's files, and lay the user's changes over them."""
+    scale = changes.get("scale", DEFAULT_SCALE)
+    if scale not in get_args(Scale):
+        raise StudyError(f"config: scale: {scale!r} is not one of {', '.join(get_args(Scale))}")
+    files = [
+        file for name in dict.fromkeys(["paper", scale]) for file in sorted(folder.glob(f"*/{name}.yaml"))
+    ]
+    shipped = reduce(_merge, map(_read, files), {})
+    for name, design in _mapping(changes.get("designs")).items():
+        if name not in shipped["designs"] and "experiment" not in _mapping(design):
+            raise StudyError(f"config: designs.{name}: no such design{suggest(name, shipped['designs'])}")
+    try:
+        return Config.model_validate(_merge(shipped, changes))
+    except ValidationError as error:
+        raise explain(error, "", (Config, Design, Method, UserTable, UserProblem)) from None
+
+
+def explain(error: ValidationError, prefix: str, models: Iterable[type[BaseModel]]) -> StudyError:
+    """One line for each fault, led by its key."""
+    known = [name for model in models for name in model.model_fields]
+    lines = []
+    for fault in error.errors():
+        key = prefix + ".".join(map(str, fault["loc"]))
+        if fault["type"] == "extra_forbidden":
+            reason = f"unknown key{suggest(str(fault['loc'][-1]), known)}"
+        elif fault["type"] in ("missing", "value_error"):
+            reason = fault["msg"].removeprefix("Value error, ")
+        else:
+            reason = f"{fault['msg']}, not {fault['input']!r}"
+        lines.append(f"config: {key.rstrip('.')}: {reason}")
+    return StudyError("\n".join(lines))
+
+
+def suggest(name: object, known: Iterable[str]) -> str:
+    """A hint at the nearest known name, to append to a message."""
+    return "".join(f" (did you mean {match!r}?)" for match in get_close_matches(str(name), list(known), n=1))
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        return yaml.safe_load(file.read_bytes()) or {}
+    except yaml.YAMLError as error:
+        raise StudyError(f"config: {file} is not valid YAML: {error}") from None
+
+
+def _mapping(value: object) -> Mapping[str, Any]:
+    return value if isinstance(value, Mapping) else {}
+
+
+def _merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Mappings merge key by key; anything else, lists included, is replaced."""
+    return {**base} | {
+        key: _merge(_mapping(base.get(key)), value) if isinstance(value, Mapping) else value
+        for key, value in changes.items()
+    }

@@ -1,0 +1,98 @@
+"""From a design's grids to its cells, and what a run left out of the full protocol."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import Any
+
+from pydantic import ValidationError
+
+from boxbart.study.config import Config, explain, suggest
+from boxbart.study.errors import StudyError
+from boxbart.study.experiment import Cell
+from boxbart.study.registry import EXPERIMENTS
+
+# A grid's value may stand for the names that the user has added under one of these keys.
+_USER_NAMES = {"$tables": "tables", "$problems": "problems"}
+
+
+def cells(config: Config, name: str) -> list[Cell]:
+    """The design's distinct cells, validated."""
+    design = config.designs[name]
+    if design.experiment not in EXPERIMENTS:
+        hint = suggest(design.experiment, EXPERIMENTS)
+        raise StudyError(f"config: designs.{name}.experiment: no experiment {design.experiment!r}{hint}")
+    model = EXPERIMENTS[design.experiment].cell
+    for key in {key for rule in design.skip for key in rule} - set(model.model_fields):
+        raise StudyError(f"config: designs.{name}.skip.{key}: unknown key{suggest(key, model.model_fields)}")
+    try:
+        found = [model.model_validate(settings, context=config) for settings in _settings(config, name)]
+    except ValidationError as error:
+        raise explain(error, f"designs.{name}.", [model]) from None
+    return list({cell.model_dump_json(): cell for cell in found}.values())
+
+
+def departures(config: Config, protocol: Config, name: str) -> str:
+    """How the design differs from the full protocol, in words. Empty if it does not."""
+    if name not in protocol.designs:
+        return ""
+    ours, full = list(_settings(config, name)), list(_settings(protocol, name))
+    if not ours:
+        return "not run" if full else ""
+    notes = []
+    replicates, all_replicates = config.designs[name].replicates, protocol.designs[name].replicates
+    if replicates != all_replicates:
+        notes.append(f"{replicates} replicate{'s' * (replicates > 1)} instead of {all_replicates}")
+    if full:
+        notes += _changed_settings(ours, full)
+    methods = dict.fromkeys(settings.get("method") for settings in ours)
+    changed = [m.label for key, m in protocol.methods.items() if key in methods and m != config.methods[key]]
+    if changed:
+        notes.append(f"other settings for {', '.join(changed)}")
+    return "; ".join(notes)
+
+
+def _changed_settings(ours: list[dict[str, Any]], full: list[dict[str, Any]]) -> Iterator[str]:
+    if len(ours) < len(full):
+        yield f"{len(ours)} of {len(full)} settings"
+    for key in dict.fromkeys(key for settings in full + ours for key in settings):
+        kept, wanted = _levels(ours, key), _levels(full, key)
+        lost = ", ".join(level for level in wanted if level not in kept)
+        added = ", ".join(level for level in kept if level not in wanted)
+        if added:
+            yield f"{key} = {added}" + (f" instead of {lost}" if lost else "")
+        elif lost:
+            yield f"without {key} = {lost}"
+
+
+def _levels(settings: list[dict[str, Any]], key: str) -> list[str]:
+    return list(dict.fromkeys(str(one[key]) for one in settings if key in one))
+
+
+def _settings(config: Config, name: str) -> Iterator[dict[str, Any]]:
+    design = config.designs[name]
+    for grid in design.grids if design.replicates else []:
+        factors = design.shared | grid | design.override
+        switch = factors.pop("when", None)
+        if switch is not None and not _is_on(config, switch, name):
+            continue
+        for levels in product(*(_as_levels(config, value) for value in factors.values())):
+            settings = dict(zip(factors, levels, strict=True))
+            if not any(_matches(config, settings, rule) for rule in design.skip):
+                yield settings
+
+
+def _is_on(config: Config, switch: object, name: str) -> bool:
+    value = getattr(config, str(switch), None)
+    if not isinstance(value, bool):
+        raise StudyError(f"config: designs.{name}.when: {switch!r} is not a true-or-false key of the config")
+    return value
+
+
+def _matches(config: Config, settings: dict[str, Any], rule: dict[str, Any]) -> bool:
+    return all(settings.get(key) in _as_levels(config, value) for key, value in rule.items())
+
+
+def _as_levels(config: Config, value: Any) -> list[Any]:
+    if isinstance(value, str) and value in _USER_NAMES:
+        return list(getattr(config, _USER_NAMES[value]))
+    return value if isinstance(value, list) else [value]

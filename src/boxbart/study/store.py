@@ -1,0 +1,78 @@
+"""Parquet files with a declared schema, written whole or not at all and checked when read."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from boxbart.study.errors import StudyError
+from boxbart.study.experiment import Experiment
+
+FORMAT_VERSION = 1
+
+_TYPES = {int: pa.int64(), float: pa.float64(), bool: pa.bool_(), str: pa.string()}
+_JSON_TYPES = {"integer": int, "number": float, "boolean": bool}
+PROVENANCE = {"replicate": int, "seed": int, "unit": str, "code": str, "machine": str, "unit_seconds": float}
+
+
+def declare(table: str, columns: dict[str, type]) -> pa.Schema:
+    metadata = {
+        "boxbart.table": table,
+        "boxbart.format": str(FORMAT_VERSION),
+        "boxbart.version": version("boxbart"),
+    }
+    return pa.schema([(name, _TYPES[kind]) for name, kind in columns.items()], metadata=metadata)
+
+
+def result_schema(experiment: Experiment) -> pa.Schema:
+    """Settings, then results, then provenance."""
+    fields = experiment.cell.model_json_schema(mode="serialization")["properties"]
+    settings = {name: _column_type(field) for name, field in fields.items()}
+    return declare(experiment.name, settings | dict(experiment.results) | PROVENANCE)
+
+
+def _column_type(field: dict[str, Any]) -> type:
+    (kind,) = {option.get("type") for option in field.get("anyOf", [field])} - {"null"}
+    return _JSON_TYPES.get(kind, str)
+
+
+@contextmanager
+def whole(path: str | Path) -> Iterator[Path]:
+    """Yield a temporary path that becomes `path` only if the block succeeds."""
+    path = Path(path)
+    # Readers of a Parquet folder pass over names that start with a dot.
+    partial = path.with_name(f".{uuid.uuid4().hex}-{path.name}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield partial
+        partial.replace(path)
+    except OSError as error:
+        raise StudyError(f"Could not write {path}: {error}") from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write(table: pa.Table, path: str | Path) -> None:
+    with whole(path) as partial:
+        pq.write_table(table, partial, compression="zstd", write_page_checksum=True)
+
+
+def read(path: str | Path, table: str) -> pa.Table:
+    """Read one of our files, which must hold the named table."""
+    remedy = "Delete it and run again."
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            stored = file.read(use_threads=False)
+    except (OSError, pa.ArrowException) as error:
+        raise StudyError(f"{path} is damaged or is not Parquet ({error}). {remedy}") from error
+    metadata = stored.schema.metadata or {}
+    if metadata.get(b"boxbart.table") != table.encode():
+        raise StudyError(f"{path} is not a boxbart {table} table. {remedy}")
+    if int(metadata[b"boxbart.format"]) > FORMAT_VERSION:
+        raise StudyError(f"{path} has format {int(metadata[b'boxbart.format'])}. Upgrade boxbart to read it.")
+    return stored

@@ -1,0 +1,3 @@
+from boxbart.study.experiment import Experiment
+
+EXPERIMENTS: tuple[Experiment, ...] = ()
