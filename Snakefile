@@ -1,0 +1,15 @@
+"""config → problems → runs → Parquet → figures, tables and scorecard → report"""
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/targets.smk"
+include: "workflow/rules/data.smk"
+include: "workflow/rules/experiments.smk"
+include: "workflow/rules/report.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        f"{REPORT}/index.html",
+        f"{REPORT}/scorecard.csv",

@@ -1,0 +1,3 @@
+from boxbart.report.items import Section
+
+SECTIONS: tuple[Section, ...] = ()

@@ -1,0 +1,52 @@
+"""The BOA paper's part of the report, and ours beyond it."""
+
+from boxbart.report.items import Section
+
+
+def _modules(*names: str) -> tuple[str, ...]:
+    return tuple(f"{__name__}.{name}" for name in names)
+
+
+PAPER = Section(
+    target="boa",
+    title="Model accuracy in BOA (2011)",
+    introduction=(
+        "Lima, Lobo, Pelikan and Goldberg (Soft Computing 15:1351-1371) ask how well the Bayesian network that "
+        "BOA learns reflects a problem's structure. They find that the score takes the copies made by tournament "
+        "selection for evidence, and that multiplying the complexity penalty by the tournament size s cures the "
+        "overfitting. Model structural accuracy (MSA) is the share of learned edges whose ends share a "
+        "subfunction. Figure 1 is pseudocode."
+    ),
+    modules=_modules(
+        "theory", "schematics", "learning", "accuracy", "onemax", "hierarchy", "claims", "scores"
+    ),
+    assumptions=(
+        "A run stops at its first optimum, and fails on convergence or after l generations. The paper does not say.",
+        "Evaluations are n × (generations + 1).",
+        "A run's MSA is its correct edges summed over generations, divided by all its edges summed likewise.",
+        "The choices above were kept because earlier trial implementations matched the paper with them, so "
+        "agreement with the paper is not independent evidence for them.",
+        "Leaf probabilities are maximum-likelihood estimates.",
+        "A bisection doubles the population, then halves the interval until it is under 10% of its lower end, and "
+        "returns the upper end. One that reaches its cap is recorded and drawn as censored.",
+        "Restricted tournament replacement has a window of min(l, n/20).",
+        "Figures 16 and 17 use K2, which the paper does not state, and Figure 17's tournament sizes are ours.",
+        "Our intervals are 95% t-intervals over bisections. The paper does not say what its error bars mean.",
+        "The published values were read from the journal's vector graphics: to about 0.002 in MSA, and about 1% "
+        "of the axis in evaluations.",
+    ),
+)
+
+EXTENSIONS = Section(
+    target="boa_extensions",
+    title="Beyond the BOA paper",
+    introduction=(
+        "Why does a penalty linear in s work, what does MSA miss, and does the result hold on other problems? "
+        "The design effect D = Σc²/Σc of a mating pool, over its members' copy counts c, says how many times over "
+        "the score counts each observation. It can be measured for any selection scheme and used as the penalty."
+    ),
+    modules=_modules("design_effect", "generalisation"),
+    kind="extension",
+)
+
+SECTIONS = (PAPER, EXTENSIONS)

@@ -1,0 +1,102 @@
+"""Ours: why the s-penalty works, and a penalty that is measured instead."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from boxbart.report import style
+from boxbart.report.boa.points import (
+    BARS,
+    SETTING,
+    accuracy_and_cost,
+    penalty_name,
+    penalty_style,
+    points,
+    rows_of,
+)
+from boxbart.report.items import Results, item
+from boxbart.study.boa import theory
+from boxbart.study.statistics import estimate
+
+_SCHEMES = {
+    "tournament": "without replacement",
+    "tournament_with_replacement": "with replacement",
+    "truncation": "truncation",
+}
+_ALL_PENALTIES = ["boa_penalties_k2", "boa_design_effect"]
+
+
+@item("figure", "boa-spurious-gain", "", "Spurious gains scale with the design effect", ["boa_noise"])
+def spurious_gain(results: Results) -> tuple[Figure, str]:
+    rows, setting = results["boa_noise"], ["selection", "pressure"]
+    summary = estimate(rows, setting, "inflation").merge(
+        rows.groupby(setting)["design_effect"].mean().reset_index()
+    )
+    figure, (by_size, by_effect) = style.panels(1, 2, height=2.9)
+    for index, (selection, line) in enumerate(summary.groupby("selection")):
+        look = style.series_style(index) | {"linestyle": "none"}
+        style.plot_estimates(by_effect, line["design_effect"], line, label=_SCHEMES[str(selection)], **look)
+        if selection != "truncation":
+            style.plot_estimates(by_size, line["pressure"], line, **look)
+            expected = theory.design_effect(
+                line["pressure"].to_numpy(), replacement=selection != "tournament"
+            )
+            by_size.plot(line["pressure"], expected, label="predicted", **style.GUIDE)
+    by_effect.axline((1, 1), slope=1, **style.GUIDE)
+    by_size.set(xlabel="tournament size s", ylabel="gain, relative to a pool without copies")
+    by_effect.set(xlabel="design effect D, measured")
+    style.shared_legend(figure, last=("predicted",))
+    ratio = summary["mean"] / summary["design_effect"]
+    return figure, (
+        "Random bits are selected on a fitness that ignores them, so each split's gain in log-likelihood is "
+        f"spurious. Its mean is between {ratio.min():.2f} and {ratio.max():.2f} times what D predicts, over "
+        f"{len(ratio)} settings. For large s, D tends to s/2: a penalty linear in s keeps pace with it. "
+        "Bars are 95% intervals over pools."
+    )
+
+
+@item("figure", "boa-design-effect", "", "The design effect as the penalty", _ALL_PENALTIES)
+def measured_penalty(results: Results) -> tuple[Figure, str]:
+    figure = accuracy_and_cost(
+        rows_of(results, _ALL_PENALTIES).query("penalty in ('s', 'design_effect')"),
+        lambda point: (
+            f"{penalty_name(point.penalty)}, {_SCHEMES[point.selection]}",
+            penalty_style(point.penalty) | {"linestyle": "-" if point.selection == "tournament" else ":"},
+        ),
+    )
+    return (
+        figure,
+        f"MSA and evaluations on trap-5 with K2, for tournaments without and with replacement. {BARS}",
+    )
+
+
+@item("figure", "boa-frontier", "", "Accuracy, recall and cost of all penalties", _ALL_PENALTIES)
+def frontier(results: Results) -> tuple[Figure, str]:
+    rows = rows_of(results, _ALL_PENALTIES).query("selection == 'tournament'")
+    figure, all_axes = style.panels(1, 2, height=3.0)
+    for axes, (quantity, name) in zip(all_axes, {"msa": "MSA", "recall": "recall"}.items(), strict=True):
+        _plot_against_cost(axes, rows, quantity)
+        axes.set(ylabel=name)
+    style.shared_legend(figure)
+    return figure, (
+        "Trap-5 with K2. Each line runs through the tournament sizes, with the first and last marked. MSA is a "
+        f"precision; recall is the share of true links that any of a run's models held. {BARS}"
+    )
+
+
+def _plot_against_cost(axes: Axes, rows: pd.DataFrame, quantity: str) -> None:
+    cost = points(rows, "evaluations")[[*SETTING, "mean"]].rename(columns={"mean": "evaluations"})
+    for penalty, line in points(rows, quantity).merge(cost).dropna(subset="mean").groupby("penalty"):
+        look = penalty_style(str(penalty))
+        style.plot_estimates(axes, line["evaluations"], line, label=penalty_name(str(penalty)), **look)
+        for end in line.iloc[np.unique([0, len(line) - 1])].itertuples():
+            beside = {
+                "xytext": (3, -8),
+                "textcoords": "offset points",
+                "fontsize": 6.5,
+                "color": look["color"],
+            }
+            axes.annotate(end.pressure, (end.evaluations, end.mean), **beside)
+    axes.set(xlabel="evaluations")
+    style.log_axis(axes.xaxis)

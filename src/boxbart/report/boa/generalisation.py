@@ -1,0 +1,102 @@
+"""Ours: other problems, the linkage graph, and larger sizes."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from boxbart.report import style
+from boxbart.report.boa.points import (
+    BARS,
+    QUANTITY_NAMES,
+    SETTING,
+    penalty_name,
+    penalty_style,
+    plot_series,
+    points,
+    problem_name,
+)
+from boxbart.report.items import Results, item
+from boxbart.study.statistics import exponent
+
+_PROBLEM = ["problem", "k", "length"]
+PRECISION_AIM, RECALL_AIM, COST_AIM = 0.99, 0.95, 0.5
+
+
+@item("table", "boa-linkage", "", "The linkage graph built from all generations", ["boa_linkage"])
+def linkage(results: Results) -> tuple[pd.DataFrame, str]:
+    rows = results["boa_linkage"]
+    cells = rows[SETTING].drop_duplicates()
+    for quantity in ("evaluations", "msa", "recall", "linkage_precision", "linkage_recall"):
+        cells = cells.merge(points(rows, quantity)[[*SETTING, "mean"]].rename(columns={"mean": quantity}))
+    baseline = cells["evaluations"].where(cells["penalty"] == "s")
+    cost = cells["evaluations"] / baseline.groupby(
+        [cells[key] for key in (*_PROBLEM, "pressure")], dropna=False
+    ).transform("max")
+    accurate = (cells["linkage_precision"] >= PRECISION_AIM) & (cells["linkage_recall"] >= RECALL_AIM)
+    table = pd.DataFrame(
+        {
+            "problem": [problem_name(*problem) for problem in cells[_PROBLEM].to_numpy()],
+            "s": cells["pressure"],
+            "penalty": cells["penalty"].map(penalty_name),
+            "evaluations": cells["evaluations"],
+            "relative to c = s": cost,
+            "MSA": cells["msa"],
+            "recall of all models": cells["recall"],
+            "graph precision": cells["linkage_precision"],
+            "graph recall": cells["linkage_recall"],
+            "aim met": (accurate & (cost <= COST_AIM)).astype(object).where(cost.notna(), "censored"),
+        }
+    )
+    return table, (
+        "The rule that builds the graph does not know the problem. It was fixed on trap-5 with l = 50; the other "
+        f"problems test it. The aim is a precision of {PRECISION_AIM} and a recall of {RECALL_AIM} with at most "
+        f"{COST_AIM} times the s-penalty's evaluations. It is met on "
+        f"{table.loc[table['aim met'].eq(True), 'problem'].nunique()} of {table['problem'].nunique()} problems."
+    )
+
+
+@item("figure", "boa-overlapping", "", "The penalties on overlapping problems", ["boa_overlapping"])
+def overlapping(results: Results) -> tuple[Figure, str]:
+    problems = results["boa_overlapping"].groupby(_PROBLEM, dropna=False)
+    quantities = {"recall": "recall"} | QUANTITY_NAMES
+    figure, all_axes = style.panels(len(problems), len(quantities), height=2.3)
+    for row, (problem, rows) in zip(all_axes.reshape(len(problems), -1), problems, strict=True):
+        for axes, (quantity, name) in zip(row, quantities.items(), strict=True):
+            for penalty, line in points(rows, quantity).groupby("penalty"):
+                plot_series(
+                    axes, line["pressure"], line, penalty_name(str(penalty)), penalty_style(str(penalty))
+                )
+            axes.set(ylabel=name, xticks=sorted(set(rows["pressure"])))
+        row[1].set(title=problem_name(*problem))
+        style.log_axis(row[-1].yaxis)
+    figure.supxlabel("tournament size s")
+    style.shared_legend(figure, columns=6)
+    return figure, (
+        "Nearest-neighbour NK landscapes and ±J spin glasses on a periodic square lattice, with K2 and full "
+        "replacement. Each bisection has its own instance, which all penalties share, so the 95% intervals "
+        "include the spread between instances."
+    )
+
+
+@item("figure", "boa-scaling", "", "Growth with the problem's size", ["boa_scaling"])
+def scaling(results: Results) -> tuple[Figure, str]:
+    rows = results["boa_scaling"]
+    figure, all_axes = style.panels(1, 3)
+    fits = []
+    for penalty, runs in rows.groupby("penalty"):
+        name = penalty_name(str(penalty))
+        for axes, (quantity, label) in zip(
+            all_axes, (QUANTITY_NAMES | {"population": "population n"}).items(), strict=True
+        ):
+            line = points(runs, quantity)
+            plot_series(axes, line["length"], line, name, penalty_style(str(penalty)))
+            axes.set(xlabel="length l", ylabel=label)
+        bisections = runs.groupby(["length", "replicate"])["evaluations"].mean().dropna().reset_index()
+        power, margin = exponent(bisections["length"], bisections["evaluations"])
+        fits.append(f"{power:.2f} ± {margin:.2f} with {name}")
+    for axis in [axes.xaxis for axes in all_axes] + [axes.yaxis for axes in all_axes[1:]]:
+        style.log_axis(axis)
+    style.shared_legend(figure)
+    return figure, (
+        f"Trap-5 with K2 and s = {rows['pressure'].iloc[0]}. Evaluations grow as l to the power {' and '.join(fits)} "
+        f"(least squares, 95% interval). {BARS}"
+    )

@@ -1,0 +1,67 @@
+"""The BOA paper's published values beside ours."""
+
+import pandas as pd
+
+from boxbart.report.boa.onemax import SERIES, peak_edges
+from boxbart.report.boa.points import TRAP_SETTING, as_published, points, rows_of
+from boxbart.report.items import Results, item
+from boxbart.study import scorecard
+
+TRAP_DESIGNS = [
+    "boa_selection",
+    "boa_penalties_k2",
+    "boa_penalties_bic",
+    "boa_lengths_k2",
+    "boa_lengths_truncation",
+    "boa_lengths_bic",
+]
+NEEDS, PUBLISHED = [*TRAP_DESIGNS, "boa_onemax"], ["boa_trap", "boa_onemax_edges"]
+
+
+def compare(results: Results) -> pd.DataFrame:
+    """One scored row for each published value, with the `series` that it belongs to."""
+    both = pd.concat([_traps(results), _onemax(results)], ignore_index=True)
+    both = both.rename(columns={"value": "published", "mean": "ours"})
+    symbol = both["selection"].map({"tournament": "s", "truncation": "tau"})
+    series = (
+        "l="
+        + both["length"].astype(str)
+        + ", "
+        + both["selection"]
+        + ", "
+        + both["metric"]
+        + ", "
+        + both["penalty"]
+    )
+    return scorecard.score(both).assign(
+        paper="boa",
+        item="Fig " + both["figure"].astype(str),
+        series=series,
+        setting=series + ", " + symbol + "=" + both["pressure"].astype(str),
+    )
+
+
+def _traps(results: Results) -> pd.DataFrame:
+    rows = rows_of(results, TRAP_DESIGNS)
+    ours = pd.concat(
+        as_published(points(rows, quantity)).assign(quantity=quantity) for quantity in ("msa", "evaluations")
+    )
+    # Figure 6's tournament points are repeated in Figures 10 and 11, and are scored there.
+    published = results.published("boa_trap").drop_duplicates([*TRAP_SETTING, "quantity"], keep="last")
+    return published.merge(ours, on=[*TRAP_SETTING, "quantity"], how="left").assign(source="boa_trap.csv")
+
+
+def _onemax(results: Results) -> pd.DataFrame:
+    curves = results.published("boa_onemax_edges").rename(
+        columns={"tournament_size": "pressure", "edges": "value"}
+    )
+    peaks = curves.groupby(["penalty", "pressure"], sort=False)["value"].max().reset_index()
+    published = peaks.assign(figure=16, length=50, selection="tournament", metric="k2", quantity="peak_edges")
+    rows = results["boa_onemax"].query("problem == 'onemax' and selection == 'tournament' and metric == 'k2'")
+    return published.merge(peak_edges(rows), on=SERIES, how="left").assign(source="boa_onemax_edges.csv")
+
+
+@item("scores", "boa-scorecard", "", "The BOA paper's rows", NEEDS, PUBLISHED)
+def scores(results: Results) -> tuple[pd.DataFrame, str]:
+    caption = "Figure 6's tournament points are scored once, under Figures 10 and 11."
+    return compare(results)[scorecard.COLUMNS], caption

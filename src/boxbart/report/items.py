@@ -1,0 +1,65 @@
+"""An item is one figure or table of the report: a function, and what the workflow must know about it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+
+from boxbart.study import store
+
+Kind = Literal["figure", "table", "claims", "scores"]
+
+
+@dataclass(frozen=True)
+class Results:
+    """What an item may read: the designs and published values that it declares."""
+
+    designs: Mapping[str, tuple[str, str]]
+    """Each design's file, and the experiment whose table it holds."""
+    published_files: Sequence[str] = ()
+
+    def __getitem__(self, design: str) -> pd.DataFrame:
+        """The design's rows. There are none if the config leaves it out."""
+        return store.read(*self.designs[design]).to_pandas()
+
+    def published(self, name: str) -> pd.DataFrame:
+        return pd.read_csv({Path(file).stem: file for file in self.published_files}[name])
+
+
+@dataclass(frozen=True)
+class Item:
+    kind: Kind
+    name: str
+    label: str
+    title: str
+    needs: tuple[str, ...]
+    published: tuple[str, ...]
+    make: Callable[[Results], tuple[Any, str]]
+    """Returns a matplotlib figure or a data frame, and its caption as plain text."""
+
+    @property
+    def function(self) -> str:
+        return f"{self.make.__module__}:{self.make.__name__}"
+
+
+def item(
+    kind: Kind, name: str, label: str, title: str, needs: Sequence[str] = (), published: Sequence[str] = ()
+) -> Callable[[Callable[[Results], tuple[Any, str]]], Item]:
+    """Declare an item: `name` names its files, `label` is the paper's number, `needs` are designs."""
+    return lambda make: Item(kind, name, label, title, tuple(needs), tuple(published), make)
+
+
+@dataclass(frozen=True)
+class Section:
+    """A part of the report."""
+
+    target: str
+    """The Snakemake target that builds it, and the page of that name. Sections may share one."""
+    title: str
+    introduction: str
+    modules: tuple[str, ...]
+    """Where its items are declared."""
+    kind: Literal["replication", "extension", "user", "benchmark"] = "replication"
+    assumptions: tuple[str, ...] = ()

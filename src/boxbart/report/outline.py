@@ -1,0 +1,61 @@
+"""What a page will hold, as plain data: all that the job assembling it needs from the plan."""
+
+from pathlib import Path
+from typing import Any
+
+from boxbart._sources import source_digest
+from boxbart.report.catalog import items_of
+from boxbart.report.items import Item
+from boxbart.report.layout import Layout
+from boxbart.study.seeds import digest
+
+
+def outline(layout: Layout, page: str) -> dict[str, Any]:
+    config = layout.plan.config
+    rendered = {item.name for item in layout.items(page)}
+    return {
+        "page": page,
+        "scale": config.scale,
+        "seed": config.seed,
+        "sections": [
+            {
+                "title": section.title,
+                "kind": section.kind,
+                "introduction": section.introduction,
+                "assumptions": list(section.assumptions),
+                "contents": [
+                    _describe(layout, item, item.name in rendered)
+                    for item in items_of(section)
+                    if item.name in rendered or section.kind != "user"
+                ],
+            }
+            for section in layout.sections(page)
+        ],
+        "designs": [
+            {
+                "name": name,
+                "experiment": config.designs[name].experiment,
+                "departures": layout.plan.departures(name),
+            }
+            for name in layout.designs(page)
+        ],
+    }
+
+
+def page_code() -> str:
+    templates = sorted((Path(__file__).parent / "templates").iterdir())
+    return digest(
+        source_digest("boxbart.report.page"), [file.read_text(encoding="utf-8") for file in templates]
+    )
+
+
+def _describe(layout: Layout, item: Item, rendered: bool) -> dict[str, Any]:
+    return {
+        "name": item.name,
+        "kind": item.kind,
+        "label": item.label,
+        "title": item.title,
+        "needs": list(item.needs),
+        "entry": layout.entry_file.format(item=item.name) if rendered else None,
+        "files": layout.files(item),
+    }

@@ -1,0 +1,64 @@
+"""Assemble the rendered items into one self-contained page."""
+
+import base64
+import json
+from collections import Counter
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+from boxbart.report.render import write_text
+from boxbart.study import scorecard, store
+
+
+def assemble(outline: dict[str, Any], output: str) -> None:
+    folder = Path(output).parent
+    for section in outline["sections"]:
+        for item in section["contents"]:
+            item |= _load(item, folder)
+        for kind in ("claims", "scores"):
+            section[kind] = [
+                row for item in section["contents"] if item["kind"] == kind for row in _records(item)
+            ]
+            section[f"{kind}_tally"] = Counter(row["verdict"] for row in section[kind])
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("boxbart.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = templates.get_template("page.html").render(
+        outline | _compute_used(outline["designs"], folder),
+        tolerances=scorecard.TOLERANCES,
+        version=version("boxbart"),
+    )
+    write_text(output, page)
+
+
+def _load(item: dict[str, Any], folder: Path) -> dict[str, Any]:
+    if item["entry"] is None:
+        return {}
+    loaded = json.loads(Path(item["entry"]).read_text(encoding="utf-8"))
+    loaded["links"] = [f"{Path(file).parent.name}/{Path(file).name}" for file in item["files"]]
+    if item["kind"] == "figure":
+        loaded["image"] = base64.b64encode((folder / "figures" / f"{item['name']}.png").read_bytes()).decode()
+    return loaded
+
+
+def _records(item: dict[str, Any]) -> list[dict[str, str]]:
+    return [dict(zip(item["columns"], row, strict=True)) for row in item["rows"]]
+
+
+def _compute_used(designs: list[dict[str, Any]], folder: Path) -> dict[str, Any]:
+    per_design = []
+    for design in designs:
+        rows = store.read(folder / "data" / f"{design['name']}.parquet", design["experiment"])
+        units = rows.select(["unit", "machine", "unit_seconds"]).to_pandas().drop_duplicates("unit")
+        design |= {"units": len(units), "minutes": units["unit_seconds"].sum() / 60}
+        per_design.append(units)
+    distinct = pd.concat(per_design).drop_duplicates("unit")
+    return {"minutes": distinct["unit_seconds"].sum() / 60, "machines": sorted(set(distinct["machine"]))}

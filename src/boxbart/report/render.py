@@ -1,0 +1,45 @@
+"""Write one item's files, and the entry from which the page shows it."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pkgutil import resolve_name
+from typing import Any
+
+import pandas as pd
+
+from boxbart.report import style, tables
+from boxbart.report.items import Results
+from boxbart.study.store import whole
+
+NO_EVIDENCE = "smoke scale: no evidence for or against the paper"
+
+
+def render(function: str, results: Results, scale: str, scale_note: str, outputs: Mapping[str, str]) -> None:
+    style.use_style()
+    item = resolve_name(function)
+    content, caption = item.make(results)
+    entry: dict[str, Any] = {"caption": caption, "scale_note": scale_note}
+    if item.kind == "figure":
+        for extension, undated in (("pdf", {"CreationDate": None}), ("png", {})):
+            with whole(outputs[extension]) as partial:
+                content.savefig(partial, metadata=undated)
+        entry["inches"] = content.get_figwidth()
+    else:
+        if item.kind == "scores" and scale == "smoke":
+            content = content.assign(source=content["source"] + f" ({NO_EVIDENCE})")
+        write_text(outputs["csv"], tables.to_csv(content))
+        write_text(outputs["tex"], tables.to_latex(content, f"{item.title}. {caption} {scale_note}"))
+        entry["columns"] = [str(name) for name in content.columns]
+        entry["numeric"] = tables.numeric_columns(content)
+        entry["rows"] = tables.display_rows(content)
+    write_text(outputs["entry"], json.dumps(entry))
+
+
+def join_scorecards(files: Sequence[str], output: str) -> None:
+    parts = [pd.read_csv(file, dtype=str, keep_default_na=False) for file in files]
+    write_text(output, tables.to_csv(pd.concat(parts)))
+
+
+def write_text(path: str, text: str) -> None:
+    with whole(path) as partial:
+        partial.write_text(text, encoding="utf-8")

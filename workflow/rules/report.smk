@@ -1,0 +1,69 @@
+from boxbart.report.catalog import ITEMS, SECTIONS
+from boxbart.report.layout import INDEX
+from boxbart.report.outline import outline, page_code
+
+
+rule draw_figure:
+    input:
+        results=lambda wildcards: expand(LAYOUT.results_file, design=ITEMS[wildcards.item].needs),
+        published=lambda wildcards: LAYOUT.results(wildcards.item).published_files,
+    output:
+        pdf=f"{REPORT}/figures/{{item}}.pdf",
+        png=f"{REPORT}/figures/{{item}}.png",
+        entry=LAYOUT.entry_file,
+    log:
+        f"logs/{SCALE}/items/{{item}}.log",
+    wildcard_constraints:
+        item=any_of(name for name, item in ITEMS.items() if item.kind == "figure"),
+    params:
+        function=lambda wildcards: ITEMS[wildcards.item].function,
+        results=lambda wildcards: LAYOUT.results(wildcards.item),
+        scale=SCALE,
+        scale_note=lambda wildcards: LAYOUT.scale_note(wildcards.item),
+        code=lambda wildcards: LAYOUT.code(wildcards.item),
+    script:
+        "../scripts/render_item.py"
+
+
+use rule draw_figure as write_table with:
+    output:
+        csv=f"{REPORT}/tables/{{item}}.csv",
+        tex=f"{REPORT}/tables/{{item}}.tex",
+        entry=LAYOUT.entry_file,
+    wildcard_constraints:
+        item=any_of(name for name, item in ITEMS.items() if item.kind != "figure"),
+
+
+rule join_scorecards:
+    input:
+        [LAYOUT.files(item)[0] for item in LAYOUT.items(INDEX) if item.kind == "scores"],
+    output:
+        f"{REPORT}/scorecard.csv",
+    log:
+        f"logs/{SCALE}/scorecard.log",
+    script:
+        "../scripts/join_scorecards.py"
+
+
+rule assemble_page:
+    input:
+        files=lambda wildcards: [
+            LAYOUT.files(item)[n] for item in LAYOUT.items(wildcards.page) for n in (0, 1)
+        ],
+        entries=lambda wildcards: [
+            LAYOUT.entry_file.format(item=i.name) for i in LAYOUT.items(wildcards.page)
+        ],
+        data=lambda wildcards: expand(
+            f"{REPORT}/data/{{design}}.parquet", design=LAYOUT.designs(wildcards.page)
+        ),
+    output:
+        f"{REPORT}/{{page}}.html",
+    log:
+        f"logs/{SCALE}/pages/{{page}}.log",
+    wildcard_constraints:
+        page=any_of([INDEX, *(section.target for section in SECTIONS)]),
+    params:
+        outline=lambda wildcards: outline(LAYOUT, wildcards.page),
+        code=page_code(),
+    script:
+        "../scripts/assemble_page.py"

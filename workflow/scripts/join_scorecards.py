@@ -1,0 +1,5 @@
+from boxbart.report.render import join_scorecards
+from boxbart.study.logs import logged
+
+with logged(snakemake.log[0]):
+    join_scorecards(snakemake.input, snakemake.output[0])

@@ -1,0 +1,6 @@
+from boxbart.report.render import render
+from boxbart.study.logs import logged
+
+with logged(snakemake.log[0]):
+    params = snakemake.params
+    render(params.function, params.results, params.scale, params.scale_note, dict(snakemake.output))

@@ -1,0 +1,5 @@
+from boxbart.study.jobs import run_batch
+from boxbart.study.logs import logged
+
+with logged(snakemake.log[0]):
+    run_batch(snakemake.params.batch, snakemake.input.problems, snakemake.output[0])
