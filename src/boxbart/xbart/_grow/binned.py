@@ -16,7 +16,7 @@ from boxbart.xbart._grow.categories import contains
 from boxbart.xbart._grow.draw import Cut
 from boxbart.xbart._grow.lanes import LANES, aligned_zeros, load, spread, store
 from boxbart.xbart._grow.layout import Layout, longest_block
-from boxbart.xbart._grow.machine import WORD, at, bytes_at_most, lowest_bit, prefetch, put
+from boxbart.xbart._grow.machine import WORD, at, bytes_at_most, lowest_bit, popcount, prefetch, put
 from boxbart.xbart._grow.residuals import Residuals, row_tally
 from boxbart.xbart._grow.step import Shared, count_slots
 from boxbart.xbart._grow.team import Member, meet, turn
@@ -184,12 +184,15 @@ def _list_rows(scheme: Histograms, slot: int, leaves: np.ndarray, leaf: int) -> 
     n_rows = 0
     for i in range(scheme.n_words[slot]):
         word, first = at(words, i), at(starts, i)
+        place = n_rows
+        n_rows += popcount(word)
         while word:
-            row = first + lowest_bit(word)
-            put(rows, n_rows, row)
-            put(leaves, row, leaf)
-            n_rows += 1
-            word &= word - 1
+            for _ in range(8):  # Writing too many, to be overwritten, costs less than a branch for each.
+                put(rows, place, first + lowest_bit(word))
+                word &= word - 1
+                place += 1
+    for i in range(n_rows):
+        put(leaves, at(rows, i), leaf)
     return n_rows
 
 

@@ -17,10 +17,11 @@ import numpy as np
 from boxbart._jit import subroutine
 from boxbart.xbart._grow.lanes import (
     LANES,
+    as_float,
+    bit_field,
     exp2,
     largest,
     load,
-    low_half_as_float,
     maximum,
     minimum,
     spread,
@@ -97,9 +98,9 @@ def score_block(
     sums, weights = tallies[0], tallies[-1]
     previous = peak = lane_prior = spread(np.float32(0))
     for entry in range(0, size, LANES):
-        weight_bits = load(weights, start + entry) >> criterion.weight_shift
-        left_weight = low_half_as_float(weight_bits & criterion.weight_mask)
-        left_sum = low_half_as_float(load(sums, start + entry) >> criterion.sum_shift)
+        weight_bits = bit_field(load(weights, start + entry), criterion.weight_shift)
+        left_weight = as_float(weight_bits & criterion.weight_mask)
+        left_sum = as_float(bit_field(load(sums, start + entry), criterion.sum_shift))
         prior = where_positive(criterion.weight - left_weight, minimum(left_weight - previous, prior_cap))
         gain, inverse_size = gain_and_inverse_size(criterion, left_weight, left_sum)
         gain = where_positive(prior, gain)

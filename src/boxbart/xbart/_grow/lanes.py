@@ -4,6 +4,7 @@ Nothing here checks bounds: indices count elements from the start of a contiguou
 """
 
 import operator
+import sys
 from typing import Any
 
 import numpy as np
@@ -88,7 +89,6 @@ _define([operator.sub], "sub", "fsub")
 _define([operator.mul], "mul", "fmul")
 _define([operator.truediv], None, "fdiv")
 _define([operator.and_], "and_", None)
-_define([operator.rshift], "lshr", None)
 
 
 @intrinsic
@@ -116,11 +116,23 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def low_half_as_float(typing: Any, integers: Any) -> Any:
-    """The low 32 bits, read as signed: unlike whole words, every processor converts these in vectors."""
+def bit_field(typing: Any, words: Any, lowest: Any) -> Any:
+    """The 32 bits of each word from `lowest` (at most 32) up, as a signed integer."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.sitofp(builder.trunc(arguments[0], _INTEGERS), _FLOATS)
+        # Shifted to the high halves, the fields are collected by one shuffle; truncating takes three.
+        shifted = builder.shl(arguments[0], repeat(builder, builder.sub(arguments[1].type(32), arguments[1])))
+        halves = builder.bitcast(shifted, ir.VectorType(_I32, 2 * LANES))
+        high = range(int(sys.byteorder == "little"), 2 * LANES, 2)
+        return builder.shuffle_vector(halves, halves, _INTEGERS(list(high)))
+
+    return Lanes(types.int32)(words, types.int64), emit
+
+
+@intrinsic
+def as_float(typing: Any, integers: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.sitofp(arguments[0], _FLOATS)
 
     return Lanes(types.float32)(integers), emit
 

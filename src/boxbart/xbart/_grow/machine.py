@@ -68,6 +68,11 @@ def lowest_bit(typing: Any, word: Any) -> Any:
 
 
 @intrinsic
+def popcount(typing: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, arguments: builder.ctpop(*arguments)
+
+
+@intrinsic
 def publish(typing: Any, array: Any, index: Any, value: Any) -> Any:
     """Store a word. A thread that `observe`s it also sees all that this thread wrote before."""
 
