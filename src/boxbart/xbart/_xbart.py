@@ -11,7 +11,6 @@ from boxbart.xbart._base import ForestRegressor
 from boxbart.xbart._binning import MAX_BINS, bin_columns
 from boxbart.xbart._grow.sampler import (
     Settings,
-    default_max_bins,
     default_n_trees,
     sample_adaptive,
     sample_binned,
@@ -38,8 +37,8 @@ class XBARTRegressor(ForestRegressor):
     cutpoints : {"binned", "adaptive"}
         Whether cuts are edges of bins that are fixed once or, as in the papers, ranks of each node's rows.
     n_jobs : int, optional
-        Threads, as in scikit-learn; they never change the draws. A binned fit uses at most one for each
-        16,000 rows, and an adaptive fit one in all.
+        Threads, as in scikit-learn; they never change the draws. A binned fit uses at most √(n / 10,000),
+        and an adaptive fit one.
     random_state : int, optional
         The seed.
     alpha, beta : float
@@ -52,7 +51,7 @@ class XBARTRegressor(ForestRegressor):
         By default it looks at all.
     n_cutpoints : int or "sqrt"
         The most cuts per variable and node, if adaptive. "sqrt" is the 2019 paper's max(√n, 100).
-    max_bins : int, optional
+    max_bins : int
         The most bins per variable, if binned: up to 255.
     progress : bool
         Whether to show a progress bar.
@@ -72,7 +71,7 @@ class XBARTRegressor(ForestRegressor):
         tau: float | None = None,
         mtry: int | str | None = None,
         n_cutpoints: int | str = 100,
-        max_bins: int | None = None,
+        max_bins: int = MAX_BINS,
         progress: bool = False,
     ) -> None:
         self.n_trees = n_trees
@@ -107,7 +106,7 @@ class XBARTRegressor(ForestRegressor):
                     max(math.isqrt(n_rows), 100) if isinstance(self.n_cutpoints, str) else self.n_cutpoints
                 )
                 return sample_adaptive(training, n_cutpoints, settings, seed, bar.update)
-            binned = bin_columns(training.X, training.n_categories, self.max_bins or default_max_bins(n_rows))
+            binned = bin_columns(training.X, training.n_categories, self.max_bins)
             return sample_binned(
                 binned, training.y, training.weights, settings, seed, self._n_threads(), bar.update
             )
@@ -123,15 +122,14 @@ class XBARTRegressor(ForestRegressor):
         if self.beta != 0:
             _check_between(self.beta, "beta", 0, 100)
         if self.tau is not None:
-            _check_between(self.tau, "tau", 1e-6, 100)
+            _check_between(self.tau, "tau", 1e-6, 10)
         if self.n_trees is not None:
             check_scalar(self.n_trees, "n_trees", Integral, min_val=1, max_val=MAX_TREES)
         if self.mtry not in (None, "sqrt"):
             check_scalar(self.mtry, "mtry", Integral, min_val=1)
         if self.n_cutpoints != "sqrt":
             check_scalar(self.n_cutpoints, "n_cutpoints", Integral, min_val=1)
-        if self.max_bins is not None:
-            check_scalar(self.max_bins, "max_bins", Integral, min_val=2, max_val=MAX_BINS)
+        check_scalar(self.max_bins, "max_bins", Integral, min_val=2, max_val=MAX_BINS)
 
 
 def _check_between(value: float, name: str, low: float, high: float) -> None:

@@ -14,12 +14,13 @@ from boxbart._jit import subroutine
 from boxbart.xbart._binning import MISSING, Binned
 from boxbart.xbart._grow.categories import contains
 from boxbart.xbart._grow.draw import Cut
-from boxbart.xbart._grow.lanes import LANES, aligned_zeros, load, spread, store
-from boxbart.xbart._grow.layout import Layout, longest_block
-from boxbart.xbart._grow.machine import WORD, at, bytes_at_most, lowest_bit, popcount, prefetch, put
+from boxbart.xbart._grow.layout import Layout, longest_block, whole_node_entry
+from boxbart.xbart._grow.machine import WORD, at, prefetch, put
 from boxbart.xbart._grow.residuals import Residuals, row_tally
 from boxbart.xbart._grow.step import Shared, count_slots
 from boxbart.xbart._grow.team import Member, meet, turn
+from boxbart.xbart._grow.vectors import LANES, aligned_zeros
+from boxbart.xbart._lanes import count_ones, full, load, lowest_one, store, to_bits
 from boxbart.xbart._random import below
 
 _MAX_BYTES_OF_SHARES = 1 << 28
@@ -92,16 +93,18 @@ def begin_tree(scheme: Histograms, shared: Shared, previous: int, tree: int) -> 
         scheme.word_starts[0, n_words] = first
         n_words += 1
     scheme.n_words[0] = n_words
-    if len(scheme.shares) == 0 or root[-1, shared.layout.start[1] - LANES] == 0:
+    if len(scheme.shares) == 0 or root[-1, whole_node_entry(shared.layout)] == 0:
         n_rows = _list_rows(scheme, np.int64(0), shared.residuals.leaf_of_row[tree], np.int64(0))
         _tally(scheme, shared, n_rows, root, root[:0])
     if len(scheme.shares) > 0:
         sums, grown, felled = root[0], scheme.shares[previous], scheme.shares[tree]
         for entry in range(0, len(sums), LANES):
-            store(sums, entry, load(sums, entry) + load(felled, entry) - load(grown, entry))
-            store(felled, entry, spread(np.int64(0)))
+            store(
+                sums, entry, load(sums, entry, LANES) + load(felled, entry, LANES) - load(grown, entry, LANES)
+            )
+            store(felled, entry, full(np.int64(0), LANES))
     for entry in range(0, root.size, LANES):
-        store(scheme.slots, entry, load(root, entry))
+        store(scheme.slots, entry, load(root, entry, LANES))
 
 
 @subroutine
@@ -129,7 +132,7 @@ def settle_leaf(scheme: Histograms, shared: Shared, slot: int, tree: int, value:
         share, weights = scheme.shares[tree], scheme.slots[slot, -1]
         mask, per_weight = shared.residuals.weight_mask, value << shared.residuals.count_bits
         for entry in range(0, len(share), LANES):
-            store(share, entry, load(share, entry) + (load(weights, entry) & mask) * per_weight)
+            store(share, entry, load(share, entry, LANES) + (load(weights, entry, LANES) & mask) * per_weight)
 
 
 @subroutine
@@ -157,7 +160,7 @@ def _divide_words(scheme: Histograms, slot: int, cut: Cut, categorical: bool, su
         if categorical:
             light = _rows_in_subset(word, column[first:], subset)
         else:
-            light = word & (bytes_at_most(column, first, cut.last_bin) ^ flip)
+            light = word & (np.int64(to_bits(load(column, first, WORD) <= cut.last_bin)) ^ flip)
         put(light_words, n_light, light)
         put(light_starts, n_light, first)
         n_light += light != 0
@@ -171,7 +174,7 @@ def _divide_words(scheme: Histograms, slot: int, cut: Cut, categorical: bool, su
 def _rows_in_subset(word: int, codes: np.ndarray, subset: np.ndarray) -> int:
     inside = 0
     while word:
-        bit = lowest_bit(word)
+        bit = lowest_one(word)
         inside |= contains(subset, np.int64(at(codes, bit))) << bit
         word &= word - 1
     return inside
@@ -185,10 +188,10 @@ def _list_rows(scheme: Histograms, slot: int, leaves: np.ndarray, leaf: int) -> 
     for i in range(scheme.n_words[slot]):
         word, first = at(words, i), at(starts, i)
         place = n_rows
-        n_rows += popcount(word)
+        n_rows += count_ones(word)
         while word:
             for _ in range(8):  # Writing too many, to be overwritten, costs less than a branch for each.
-                put(rows, place, first + lowest_bit(word))
+                put(rows, place, first + lowest_one(word))
                 word &= word - 1
                 place += 1
     for i in range(n_rows):
@@ -210,17 +213,17 @@ def _tally(
             buffer = turn(member)
             own = scheme.partial[member.rank, buffer]
             for entry in range(0, size, LANES):
-                store(own, entry, spread(np.int64(0)))
+                store(own, entry, full(np.int64(0), LANES))
             _add_rows(scheme.lines[block], layout.width[block], scheme.rows, scheme.tallies, n_rows, own)
             meet(member)
-            running = spread(np.int64(0))
+            running = full(np.int64(0), LANES)
             for entry in range(0, size, LANES):
                 for rank in range(member.size):
-                    running += load(scheme.partial, (2 * rank + buffer) * len(own) + entry)
+                    running = running + load(scheme.partial, (2 * rank + buffer) * len(own) + entry, LANES)
                 place = plane * histogram.shape[1] + start + entry
                 store(histogram, place, running)
                 if len(parent):
-                    store(parent, place, load(parent, place) - running)
+                    store(parent, place, load(parent, place, LANES) - running)
 
 
 @subroutine

@@ -12,8 +12,8 @@ import numpy as np
 
 from boxbart._jit import subroutine
 from boxbart.xbart._grow.criterion import Criterion, Scores
-from boxbart.xbart._grow.lanes import LANES, aligned_zeros
 from boxbart.xbart._grow.machine import WORD
+from boxbart.xbart._grow.vectors import LANES, aligned_zeros
 
 MAX_CODES = 256
 

@@ -15,23 +15,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boxbart._jit import subroutine
-from boxbart.xbart._grow.lanes import (
-    LANES,
-    as_float,
-    bit_field,
-    exp2,
-    largest,
-    load,
-    maximum,
-    minimum,
-    spread,
-    sqrt,
-    store,
-    where_positive,
-)
 from boxbart.xbart._grow.residuals import Residuals
+from boxbart.xbart._grow.vectors import LANES, exp2, high_half, largest, maximum, sqrt, to_float
+from boxbart.xbart._lanes import full, load, store, where
 
-NEGLIGIBLE_BITS = 64.0  # A likelihood this far below the best is not computed.
+NEGLIGIBLE_BITS = 64.0  # A likelihood this far below the best counts for nothing.
 
 
 class Criterion(NamedTuple):
@@ -78,13 +66,19 @@ def node_criterion(
 
 
 @subroutine(forceinline=True)
-def gain_and_inverse_size(criterion: Criterion, left_weight: Any, left_sum: Any) -> tuple[Any, Any]:
-    """A cut's likelihood is √inverse_size · 2^(gain · bits_per_gain). Takes numbers or lanes."""
+def _gain_and_inverse_size(criterion: Criterion, left_weight: Any, left_sum: Any) -> tuple[Any, Any]:
+    """A cut's likelihood is √inverse_size · 2^(gain · bits_per_gain)."""
     a = left_weight + criterion.prior_weight
-    b = (criterion.weight - left_weight) + criterion.prior_weight
-    inverse_size = 1.0 / (a * b)
+    b = full(np.float32(criterion.weight), LANES) - left_weight + criterion.prior_weight
+    inverse_size = full(np.float32(1), LANES) / (a * b)
     excess = left_sum - a * criterion.mean
     return excess * excess * inverse_size, inverse_size
+
+
+@subroutine(forceinline=True)
+def _bits_from(plane: np.ndarray, entry: int, lowest: int) -> Any:
+    """32 bits of each tally in a line: unlike whole words, every processor turns those into floats at once."""
+    return high_half(load(plane, entry, LANES) * (1 << (32 - lowest)))
 
 
 @subroutine
@@ -96,20 +90,19 @@ def score_block(
     A cut's prior is the weight in its bin, up to its lane's cap; it is zero if nothing lies to the right.
     """
     sums, weights = tallies[0], tallies[-1]
-    previous = peak = lane_prior = spread(np.float32(0))
+    previous = peak = lane_prior = zero = full(np.float32(0), LANES)
     for entry in range(0, size, LANES):
-        weight_bits = bit_field(load(weights, start + entry), criterion.weight_shift)
-        left_weight = as_float(weight_bits & criterion.weight_mask)
-        left_sum = as_float(bit_field(load(sums, start + entry), criterion.sum_shift))
-        prior = where_positive(criterion.weight - left_weight, minimum(left_weight - previous, prior_cap))
-        gain, inverse_size = gain_and_inverse_size(criterion, left_weight, left_sum)
-        gain = where_positive(prior, gain)
+        weight_bits = _bits_from(weights, start + entry, criterion.weight_shift)
+        left_weight = to_float(weight_bits & criterion.weight_mask, np.float32)
+        left_sum = to_float(_bits_from(sums, start + entry, criterion.sum_shift), np.float32)
+        in_bin = left_weight - previous
+        prior = where(left_weight < criterion.weight, where(in_bin < prior_cap, in_bin, prior_cap), zero)
+        gain, inverse_size = _gain_and_inverse_size(criterion, left_weight, left_sum)
+        gain = where(prior > 0, gain, zero)
         store(scores.gain, entry, gain)
         store(scores.inverse_size, entry, inverse_size)
         store(scores.mass, entry, prior)
-        peak = maximum(peak, gain)
-        lane_prior += prior
-        previous = left_weight
+        previous, peak, lane_prior = left_weight, maximum(peak, gain), lane_prior + prior
     store(scores.lane_prior, 0, lane_prior)
     return largest(peak)
 
@@ -117,8 +110,17 @@ def score_block(
 @subroutine
 def cumulate_posterior(criterion: Criterion, size: int, peak: float, scores: Scores) -> None:
     """Multiply the priors by the likelihoods, relative to a gain of `peak`, and sum down each lane."""
-    mass = spread(np.float32(0))
+    mass, floor = full(np.float32(0), LANES), full(np.float32(-NEGLIGIBLE_BITS), LANES)
     for entry in range(0, size, LANES):
-        bits = maximum((load(scores.gain, entry) - peak) * criterion.bits_per_gain, -NEGLIGIBLE_BITS)
-        mass += load(scores.mass, entry) * sqrt(load(scores.inverse_size, entry)) * exp2(bits)
+        bits = maximum((load(scores.gain, entry, LANES) - peak) * criterion.bits_per_gain, floor)
+        likelihood = sqrt(load(scores.inverse_size, entry, LANES)) * exp2(bits)
+        mass = mass + load(scores.mass, entry, LANES) * likelihood
         store(scores.mass, entry, mass)
+
+
+@subroutine
+def leaf_likelihood(criterion: Criterion, peak: float) -> float:
+    """The likelihood of not cutting, relative to a gain of `peak`."""
+    nothing = full(np.float32(0), LANES)
+    gain, inverse_size = _gain_and_inverse_size(criterion, nothing, nothing)
+    return math.sqrt(largest(inverse_size)) * math.exp2((largest(gain) - peak) * criterion.bits_per_gain)

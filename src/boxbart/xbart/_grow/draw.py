@@ -19,12 +19,13 @@ from boxbart.xbart._grow.criterion import (
     Criterion,
     Scores,
     cumulate_posterior,
-    gain_and_inverse_size,
+    leaf_likelihood,
     score_block,
 )
-from boxbart.xbart._grow.lanes import LANES, aligned_zeros, largest, load
 from boxbart.xbart._grow.layout import Layout, longest_block
 from boxbart.xbart._grow.machine import WORD
+from boxbart.xbart._grow.vectors import LANES, aligned_zeros, largest
+from boxbart.xbart._lanes import load
 from boxbart.xbart._random import uniform
 
 NO_CUT = -1
@@ -64,11 +65,10 @@ def draw_cut(
 ) -> Cut:
     """Each block in turn takes over the choice with its share of the mass so far, and last the leaf does."""
     scores, ranking = workspace.scores, workspace.ranking
-    leaf_gain, leaf_inverse_size = gain_and_inverse_size(criterion, 0.0, 0.0)
     cut = Cut(NO_CUT, 0, False)
     peak = mass = prior = 0.0
     for block in range(len(layout.width)):
-        prior_cap = load(workspace.prior_caps, block * LANES)
+        prior_cap = load(workspace.prior_caps, block * LANES, LANES)
         if largest(prior_cap) == 0:
             continue
         width, share = layout.width[block], layout.share[block * LANES :]
@@ -98,8 +98,7 @@ def draw_cut(
             cut = Cut(block * LANES + lane, last_bin, lower_is_lighter or categorical)
             if categorical:
                 write_subset(ranking, lane, last_bin, lower_is_lighter, workspace.subset)
-    leaf_likelihood = math.sqrt(leaf_inverse_size) * math.exp2((leaf_gain - peak) * criterion.bits_per_gain)
-    leaf_mass = prior * odds_of_leaf * leaf_likelihood
+    leaf_mass = prior * odds_of_leaf * leaf_likelihood(criterion, peak)
     return cut if uniform(stream) * (mass + leaf_mass) < mass else Cut(NO_CUT, 0, False)
 
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxbart.xbart._grow.lanes import LANES
+from boxbart._jit import subroutine
+from boxbart.xbart._grow.vectors import LANES
 
 
 class Layout(NamedTuple):
@@ -49,3 +50,9 @@ def lay_out(n_bins: np.ndarray, categorical: np.ndarray, has_missing: np.ndarray
 def longest_block(layout: Layout) -> int:
     """The most entries in any block."""
     return int(np.diff(layout.start).max())
+
+
+@subroutine(forceinline=True)
+def whole_node_entry(layout: Layout) -> int:
+    """The first lane's last entry, which covers all of a node's rows."""
+    return layout.start[1] - LANES

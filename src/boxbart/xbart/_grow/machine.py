@@ -5,12 +5,23 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
-from boxbart.xbart._grow.lanes import address, call, repeat
-
 WORD = 64
-_BYTE, _I32, _I64 = ir.IntType(8), ir.IntType(32), ir.IntType(WORD)
+_BYTE, _I32 = ir.IntType(8), ir.IntType(32)
+
+
+def call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    """Emit a call of an LLVM intrinsic or a C function."""
+    signature = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Emit the address of an element, for an intrinsic whose arguments begin (contiguous array, index)."""
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.gep(array.data, [context.cast(builder, arguments[1], signature.args[1], types.intp)])
 
 
 @intrinsic
@@ -18,7 +29,7 @@ def at(typing: Any, array: Any, index: Any) -> Any:
     """`array.flat[index]`, without the test for a negative index that hot loops cannot afford."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(address(context, builder, signature, arguments))
+        return builder.load(_address(context, builder, signature, arguments))
 
     return array.dtype(array, index), emit
 
@@ -29,7 +40,7 @@ def put(typing: Any, array: Any, index: Any, value: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         cast = context.cast(builder, arguments[2], value, array.dtype)
-        builder.store(cast, address(context, builder, signature, arguments))
+        builder.store(cast, _address(context, builder, signature, arguments))
 
     return types.none(array, index, value), emit
 
@@ -37,7 +48,7 @@ def put(typing: Any, array: Any, index: Any, value: Any) -> Any:
 @intrinsic
 def prefetch(typing: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer = builder.bitcast(address(context, builder, signature, arguments), _BYTE.as_pointer())
+        pointer = builder.bitcast(_address(context, builder, signature, arguments), _BYTE.as_pointer())
         for_reading, into_nearest_cache, as_data = _I32(0), _I32(3), _I32(1)
         call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, for_reading, into_nearest_cache, as_data)
 
@@ -45,39 +56,11 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
-def bytes_at_most(typing: Any, array: Any, index: Any, limit: Any) -> Any:
-    """A word whose bit i says whether `array.flat[index + i] <= limit`."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer = address(context, builder, signature, arguments)
-        codes = builder.load(builder.bitcast(pointer, ir.VectorType(_BYTE, WORD).as_pointer()), align=1)
-        limits = repeat(builder, builder.trunc(arguments[2], _BYTE), WORD)
-        return builder.bitcast(builder.icmp_unsigned("<=", codes, limits), _I64)
-
-    return types.int64(array, index, types.int64), emit
-
-
-@intrinsic
-def lowest_bit(typing: Any, word: Any) -> Any:
-    """The position of the lowest bit that is set; 64 if none is."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], ir.IntType(1)(0))
-
-    return types.int64(types.int64), emit
-
-
-@intrinsic
-def popcount(typing: Any, word: Any) -> Any:
-    return types.int64(types.int64), lambda context, builder, signature, arguments: builder.ctpop(*arguments)
-
-
-@intrinsic
 def publish(typing: Any, array: Any, index: Any, value: Any) -> Any:
     """Store a word. A thread that `observe`s it also sees all that this thread wrote before."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store_atomic(arguments[2], address(context, builder, signature, arguments), "release", 8)
+        builder.store_atomic(arguments[2], _address(context, builder, signature, arguments), "release", 8)
 
     return types.none(array, index, types.int64), emit
 
@@ -85,7 +68,7 @@ def publish(typing: Any, array: Any, index: Any, value: Any) -> Any:
 @intrinsic
 def observe(typing: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load_atomic(address(context, builder, signature, arguments), "acquire", 8)
+        return builder.load_atomic(_address(context, builder, signature, arguments), "acquire", 8)
 
     return types.int64(array, index), emit
 

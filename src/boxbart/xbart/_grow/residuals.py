@@ -11,18 +11,19 @@ from typing import NamedTuple
 import numpy as np
 
 from boxbart._jit import subroutine
-from boxbart.xbart._grow.lanes import aligned_zeros
 from boxbart.xbart._grow.machine import at, put
 from boxbart.xbart._grow.team import STRETCH, Member, meet, turn
+from boxbart.xbart._grow.vectors import LANES, aligned_zeros, to_float
+from boxbart.xbart._lanes import full, load, look_up, store, total
 
 MAX_LEAVES = 1 << 16
 _MAX_COUNT_BITS = 21  # A longer count would leave the sum too coarse.
 _RESIDUAL_HEADROOM_BITS = 6  # A residual may reach 64 times the largest |y|,
-_SUM_BITS = 59  # and the residuals' root mean square 16 times that of y.
+_SUM_BITS = 59  # and the residuals' root mean square 8 times that of y.
 
 
 class Residuals(NamedTuple):
-    values: np.ndarray  # int32 per row: y minus every tree but the one being grown.
+    values: np.ndarray  # int32 per row, then zeros to fill a vector: y minus all trees but the one in hand.
     weights: np.ndarray  # int64 per row; empty if there is one plane.
     leaf_of_row: np.ndarray  # uint16 (trees, rows)
     squares: np.ndarray  # (2, stretches): the weighted sum of squares of each stretch of rows.
@@ -34,6 +35,18 @@ class Residuals(NamedTuple):
     weight_mask: int
 
 
+class Leaves(NamedTuple):
+    """The current forest's leaf values, in the residuals' units."""
+
+    values: np.ndarray  # int32 (trees, most leaves)
+    counts: np.ndarray  # Per tree.
+
+
+def new_leaves(n_trees: int, n_rows: int) -> Leaves:
+    most = min(max(n_rows, LANES), MAX_LEAVES)
+    return Leaves(np.zeros((n_trees, most), np.int32), np.ones(n_trees, np.int64))
+
+
 def new_residuals(y: np.ndarray, weights: np.ndarray | None, n_trees: int) -> Residuals:
     """Start from trees that are all zero. y has variance 1 or 0, and the weights have mean 1."""
     n_rows = len(y)
@@ -42,16 +55,19 @@ def new_residuals(y: np.ndarray, weights: np.ndarray | None, n_trees: int) -> Re
     spare_bits = _SUM_BITS - row_bits
     weight_bits = 0 if weights is None else spare_bits // 2
     count_bits = row_bits if packed else 0
+    if weights is None:
+        whole_weights = np.ones(0 if packed else n_rows, np.int64)
+    else:
+        whole_weights = np.rint(weights * 2.0**weight_bits).astype(np.int64)
+        y = np.where(whole_weights > 0, y, 0)  # A row too light to count must not set the scale.
     integer_bits = math.ceil(math.log2(max(np.abs(y).max(), 1))) + _RESIDUAL_HEADROOM_BITS
     fraction_bits = min(spare_bits - weight_bits - count_bits, 31 - integer_bits)
-    if weights is None:
-        weights = np.ones(0 if packed else n_rows)
-    whole_weights = np.maximum(np.rint(weights * 2.0**weight_bits), 1).astype(np.int64)
-    values = aligned_zeros((n_rows,), np.int32)
-    values[:] = np.rint(y * 2.0**fraction_bits)
+    padding = -n_rows % LANES
+    values = aligned_zeros((n_rows + padding,), np.int32)
+    values[:n_rows] = np.rint(y * 2.0**fraction_bits)
     return Residuals(
         values=values,
-        weights=whole_weights,
+        weights=whole_weights if packed else np.pad(whole_weights, (0, padding)),
         leaf_of_row=np.zeros((n_trees, n_rows), np.uint16),
         squares=np.zeros((2, -(-n_rows // STRETCH))),
         unit=2.0**-fraction_bits,
@@ -71,36 +87,41 @@ def row_tally(residuals: Residuals, row: int, plane: int) -> int:
 
 
 @subroutine
-def exchange_trees(
-    residuals: Residuals, leaf_values: np.ndarray, grown: int, following: int, member: Member
-) -> float:
-    """Take the tree just grown out of the residuals, and put back and fell the one to be grown next.
+def exchange_trees(residuals: Residuals, leaves: Leaves, grown: int, felled: int, member: Member) -> float:
+    """Take the tree just grown out of the residuals; put back the one to be regrown, and make it one leaf.
 
     Returns the weighted sum of squares, in the residuals' own units.
     """
-    values, weights = residuals.values, residuals.weights
-    grown_leaves, grown_values = residuals.leaf_of_row[grown], leaf_values[grown]
-    felled_leaves, felled_values = residuals.leaf_of_row[following], leaf_values[following]
-    squares = residuals.squares[turn(member)]
+    values, squares = residuals.values, residuals.squares[turn(member)]
+    grown_leaves, grown_values = residuals.leaf_of_row[grown], leaves.values[grown]
+    felled_leaves, felled_values = residuals.leaf_of_row[felled], leaves.values[felled]
+    grown_table, felled_table = load(grown_values, 0, LANES), load(felled_values, 0, LANES)
+    tables_suffice = max(leaves.counts[grown], leaves.counts[felled]) <= LANES
     for first in range(member.first_row, member.stop_row, STRETCH):
         stop = min(first + STRETCH, member.stop_row)
-        for row in range(first, stop):
+        rest = stop - stop % LANES if tables_suffice else first
+        for row in range(first, rest, LANES):
+            gained = look_up(felled_table, load(felled_leaves, row, LANES))
+            lost = look_up(grown_table, load(grown_leaves, row, LANES))
+            store(values, row, load(values, row, LANES) + gained - lost)
+        for row in range(rest, stop):
             change = at(felled_values, at(felled_leaves, row)) - at(grown_values, at(grown_leaves, row))
             put(values, row, at(values, row) + change)
         for row in range(first, stop):
             put(felled_leaves, row, 0)
-        squares[first // STRETCH] = _sum_of_squares(values, weights, first, stop)
+        squares[first // STRETCH] = _sum_of_squares(values, residuals.weights, first, stop)
     meet(member)
-    total = 0.0
+    all_squares = 0.0
     for stretch in range(len(squares)):
-        total += squares[stretch]
-    return total
+        all_squares += squares[stretch]
+    return all_squares
 
 
-@subroutine(fastmath=True)
+@subroutine
 def _sum_of_squares(values: np.ndarray, weights: np.ndarray, first: int, stop: int) -> float:
-    total = 0.0
-    for row in range(first, stop):
-        value = float(at(values, row))
-        total += value * value * at(weights, row) if len(weights) else value * value
-    return total
+    sums = full(0.0, LANES)
+    for row in range(first, stop, LANES):
+        value = to_float(load(values, row, LANES), np.float64)
+        weighted = value * to_float(load(weights, row, LANES), np.float64) if len(weights) else value
+        sums = sums + weighted * value
+    return total(sums)

@@ -6,23 +6,27 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boxbart.xbart._binning import MAX_BINS, Binned
+from boxbart.xbart._binning import Binned
 from boxbart.xbart._forest import RULE, Forest
 from boxbart.xbart._grow.adaptive import new_sorted_lists
 from boxbart.xbart._grow.binned import new_histograms
 from boxbart.xbart._grow.draw import NO_CUT, new_workspace
 from boxbart.xbart._grow.layout import Layout, lay_out
 from boxbart.xbart._grow.machine import WORD
-from boxbart.xbart._grow.residuals import MAX_LEAVES, Residuals, new_residuals
+from boxbart.xbart._grow.residuals import MAX_LEAVES, Residuals, new_leaves, new_residuals
 from boxbart.xbart._grow.step import Shared, count_slots
 from boxbart.xbart._grow.sweep import KERNELS, NODE, Grower, Prior
 from boxbart.xbart._grow.team import Member, in_step, new_team
 from boxbart.xbart._grow.variables import new_proposals
+from boxbart.xbart._limits import require_memory
 from boxbart.xbart._random import new_stream
 from boxbart.xbart._training import Posterior, TrainingSet
 
 _MIN_TREES = 30
-_ROWS_PER_THREAD = 16_000  # With fewer, threads spend their time waiting for each other.
+_WORKING_BYTES_PER_ROW = 40
+_BYTES_PER_KEPT_TREE = 2000  # Ten nodes, with the copies made while storing them.
+# Each thread reads every other's histograms, so t threads pay only with this many rows times t².
+_ROWS_PER_SQUARED_THREAD = 10_000
 _VALUES_PER_CALL = 20_000_000  # Trees × rows × lanes. Python sees Ctrl-C only between calls.
 
 
@@ -44,10 +48,6 @@ def default_n_trees(n_rows: int) -> int:
     return max(int(log_rows ** math.log(log_rows) / 4), _MIN_TREES)
 
 
-def default_max_bins(n_rows: int) -> int:
-    return MAX_BINS
-
-
 def sample_binned(
     binned: Binned,
     y: np.ndarray,
@@ -59,8 +59,9 @@ def sample_binned(
 ) -> Posterior:
     """Sample forests whose finite thresholds are all edges of the binning."""
     layout = lay_out(binned.n_bins, binned.categorical, binned.has_missing)
+    team = new_team(max(min(n_threads, math.isqrt(len(y) // _ROWS_PER_SQUARED_THREAD)), 1), len(y))
+    _require_memory(len(y), layout, settings, len(team), bytes_per_value=2)
     residuals = new_residuals(y, weights, settings.n_trees)
-    team = new_team(max(min(n_threads, len(y) // _ROWS_PER_THREAD), 1), len(y))
     schemes = new_histograms(binned, layout, residuals, team)
     # An edge stands for every cut at a value in its bin, so its prior is the bin's whole weight.
     growers = [_new_grower(residuals, layout, member, np.inf, seed) for member in team]
@@ -79,25 +80,41 @@ def sample_adaptive(
     categorical, has_missing = n_categories > 0, np.isnan(X).any(axis=0)
     n_bins = np.where(categorical, n_categories, min(n_cutpoints + 1, len(y)) - has_missing)
     layout = lay_out(n_bins, categorical, has_missing)
+    _require_memory(len(y), layout, settings, 1, bytes_per_value=20)
     residuals = new_residuals(y, weights, settings.n_trees)
     scheme = new_sorted_lists(X, n_categories, layout, residuals)
     grower = _new_grower(residuals, layout, new_team(1, len(y))[0], 1, seed)
     return _sweep([scheme], [grower], n_categories, settings, seed, on_sweep)
 
 
+def _require_memory(
+    n_rows: int, layout: Layout, settings: Settings, n_threads: int, bytes_per_value: int
+) -> None:
+    """Count the parts that can be large: the rows, the histograms in use, and the kept trees."""
+    per_row = bytes_per_value * len(layout.variable) + 2 * settings.n_trees + _WORKING_BYTES_PER_ROW
+    per_thread = 8 * int(layout.start[-1]) * n_rows.bit_length() + 4 * settings.n_trees * min(
+        n_rows, MAX_LEAVES
+    )
+    kept_trees = settings.n_trees * (settings.n_sweeps - settings.burn_in)
+    require_memory(
+        n_rows * per_row + n_threads * per_thread + kept_trees * _BYTES_PER_KEPT_TREE,
+        f"Growing {settings.n_sweeps:,} × {settings.n_trees:,} trees on {n_rows:,} rows",
+    )
+
+
 def _new_grower(
     residuals: Residuals, layout: Layout, member: Member, prior_cap: float, seed: np.random.SeedSequence
 ) -> Grower:
     n_trees, n_rows = residuals.leaf_of_row.shape
-    max_leaves = min(n_rows, MAX_LEAVES)
+    leaves = new_leaves(n_trees, n_rows)
     workspace = new_workspace(layout, residuals.planes, prior_cap)
     return Grower(
         shared=Shared(residuals, layout, member, new_stream(seed)),
         workspace=workspace,
         proposals=new_proposals(n_trees, layout.variable.max() + 1, workspace.prior_caps),
-        leaf_values=np.zeros((n_trees, max_leaves), np.int32),
+        leaves=leaves,
         sigma2=np.ones(1),
-        nodes=np.zeros(4 * max_leaves + 4096, NODE),
+        nodes=np.zeros(4 * leaves.values.shape[1] + 4096, NODE),
         waiting=np.zeros(count_slots(residuals), np.int64),
     )
 

@@ -10,9 +10,9 @@ from numba.extending import overload
 from boxbart._jit import kernel, subroutine
 from boxbart.xbart._grow import adaptive, binned
 from boxbart.xbart._grow.criterion import node_criterion
-from boxbart.xbart._grow.draw import NO_CUT, Workspace, draw_cut
-from boxbart.xbart._grow.lanes import LANES
-from boxbart.xbart._grow.residuals import Residuals, exchange_trees
+from boxbart.xbart._grow.draw import NO_CUT, Cut, Workspace, draw_cut
+from boxbart.xbart._grow.layout import whole_node_entry
+from boxbart.xbart._grow.residuals import Leaves, Residuals, exchange_trees
 from boxbart.xbart._grow.step import Shared
 from boxbart.xbart._grow.variables import Proposals, begin_proposals, count_split, propose_variables
 from boxbart.xbart._random import gamma, normal
@@ -50,7 +50,7 @@ class Grower(NamedTuple):
     shared: Shared
     workspace: Workspace
     proposals: Proposals
-    leaf_values: np.ndarray  # int32 (trees, most leaves), in the residuals' units.
+    leaves: Leaves
     sigma2: np.ndarray  # One element.
     nodes: np.ndarray  # NODE: the trees of one call. It has room for at least two of the largest.
     waiting: np.ndarray  # The node in each slot.
@@ -76,55 +76,71 @@ begin_tree, tally_node, divide, settle_leaf = map(
 
 def grow_trees(scheme: Any, grower: Grower, prior: Prior, first: int, stop: int) -> int:
     """Regrow the trees from `first` on, up to `stop` or while `nodes` has room. Returns the nodes written."""
-    shared, nodes, waiting, workspace = grower.shared, grower.nodes, grower.waiting, grower.workspace
-    residuals, layout, stream = shared.residuals, shared.layout, shared.stream
-    n_trees, max_leaves = grower.leaf_values.shape
+    shared, leaves = grower.shared, grower.leaves
+    n_trees, max_leaves = leaves.values.shape
     n_nodes = 0
     for tree in range(first, stop):
-        if n_nodes + 2 * max_leaves > len(nodes):
+        if n_nodes + 2 * max_leaves > len(grower.nodes):
             break
         previous = (tree - 1) % n_trees
-        squares = exchange_trees(residuals, grower.leaf_values, previous, tree, shared.member)
+        squares = exchange_trees(shared.residuals, leaves, previous, tree, shared.member)
         begin_tree(scheme, shared, previous, tree)
-        begin_proposals(grower.proposals, tree, prior.mtry, stream)
-        sigma2, explained = grower.sigma2[0], 0.0
-        slot, n_leaves = np.int64(0), np.int64(1)
-        waiting[slot] = n_nodes
-        nodes[n_nodes].depth = nodes[n_nodes].leaf = 0
-        n_nodes += 1
-        while slot >= 0:
-            node = nodes[waiting[slot]]
-            if prior.mtry < len(grower.proposals.weights):
-                propose_variables(grower.proposals, prior.mtry, layout, workspace.prior_caps, stream)
-            tally_node(scheme, shared, slot, workspace.prior_caps)
-            histogram = scheme.slots[slot]
-            weight = histogram[-1, layout.start[1] - LANES] & residuals.weight_mask
-            total = histogram[0, layout.start[1] - LANES] >> residuals.count_bits
-            criterion = node_criterion(residuals, weight, total, squares, sigma2, prior.tau)
-            odds_of_leaf = (1.0 + node.depth) ** prior.beta / prior.alpha - 1.0
-            cut = draw_cut(criterion, histogram, layout, odds_of_leaf, workspace, stream)
-            if cut.lane == NO_CUT or n_leaves == max_leaves:
-                value = _draw_leaf(residuals, weight, total, sigma2, prior.tau, stream)
-                node.lane, node.value = NO_CUT, value * residuals.unit
-                grower.leaf_values[tree, node.leaf] = value
-                settle_leaf(scheme, shared, slot, tree, value)
-                explained += value * (2.0 * total - float(value) * weight)
-                slot -= 1
-            else:
-                leaves = residuals.leaf_of_row[tree]
-                node.threshold = divide(scheme, shared, slot, cut, workspace.subset, leaves, n_leaves)
-                node.lane, node.left_is_lighter = cut.lane, cut.left_is_lighter
-                node.offset = n_nodes - waiting[slot]
-                for word in range(len(workspace.subset)):
-                    node.subset[word] = workspace.subset[word]
-                count_split(grower.proposals, tree, layout.variable[cut.lane])
-                heavy, light = n_nodes + cut.left_is_lighter, n_nodes + 1 - cut.left_is_lighter
-                nodes[heavy].depth = nodes[light].depth = node.depth + 1
-                nodes[heavy].leaf, nodes[light].leaf = node.leaf, n_leaves
-                waiting[slot], waiting[slot + 1] = heavy, light
-                slot, n_leaves, n_nodes = slot + 1, n_leaves + 1, n_nodes + 2
-        grower.sigma2[0] = _draw_sigma2(residuals, squares - explained, stream)
+        begin_proposals(grower.proposals, tree, prior.mtry, shared.stream)
+        explained = _grow_from_root(scheme, grower, prior, tree, squares, grower.nodes[n_nodes:])
+        grower.sigma2[0] = _draw_sigma2(shared.residuals, squares - explained, shared.stream)
+        n_nodes += 2 * leaves.counts[tree] - 1
     return n_nodes
+
+
+@subroutine
+def _grow_from_root(
+    scheme: Any, grower: Grower, prior: Prior, tree: int, squares: float, nodes: np.ndarray
+) -> float:
+    """Write a new tree to `nodes`, and return by how much it lowers the residuals' sum of squares."""
+    shared, waiting, workspace, leaves = grower.shared, grower.waiting, grower.workspace, grower.leaves
+    residuals, layout, stream, sigma2 = shared.residuals, shared.layout, shared.stream, grower.sigma2[0]
+    slot, n_leaves, explained = np.int64(0), np.int64(1), 0.0
+    waiting[slot] = nodes[0].depth = nodes[0].leaf = 0
+    while slot >= 0:
+        node = nodes[waiting[slot]]
+        if prior.mtry < len(grower.proposals.weights):
+            propose_variables(grower.proposals, prior.mtry, layout, workspace.prior_caps, stream)
+        tally_node(scheme, shared, slot, workspace.prior_caps)
+        histogram = scheme.slots[slot]
+        weight = histogram[-1, whole_node_entry(layout)] & residuals.weight_mask
+        total = histogram[0, whole_node_entry(layout)] >> residuals.count_bits
+        criterion = node_criterion(residuals, weight, total, squares, sigma2, prior.tau)
+        odds_of_leaf = (1.0 + node.depth) ** prior.beta / prior.alpha - 1.0
+        cut = draw_cut(criterion, histogram, layout, odds_of_leaf, workspace, stream)
+        if cut.lane == NO_CUT or n_leaves == leaves.values.shape[1]:
+            value = _draw_leaf(residuals, weight, total, sigma2, prior.tau, stream)
+            node.lane, node.value, leaves.values[tree, node.leaf] = NO_CUT, value * residuals.unit, value
+            settle_leaf(scheme, shared, slot, tree, value)
+            explained += value * (2.0 * total - float(value) * weight)
+            slot -= 1
+        else:
+            leaf_of_row = residuals.leaf_of_row[tree]
+            node.threshold = divide(scheme, shared, slot, cut, workspace.subset, leaf_of_row, n_leaves)
+            _add_children(nodes, waiting, slot, cut, workspace.subset, n_leaves)
+            count_split(grower.proposals, tree, layout.variable[cut.lane])
+            slot, n_leaves = slot + 1, n_leaves + 1
+    leaves.counts[tree] = n_leaves
+    return explained
+
+
+@subroutine
+def _add_children(
+    nodes: np.ndarray, waiting: np.ndarray, slot: int, cut: Cut, subset: np.ndarray, n_leaves: int
+) -> None:
+    """The heavier child takes over its parent's slot and leaf number, so its rows need not be touched."""
+    parent, left = nodes[waiting[slot]], 2 * n_leaves - 1
+    parent.lane, parent.left_is_lighter, parent.offset = cut.lane, cut.left_is_lighter, left - waiting[slot]
+    for word in range(len(subset)):
+        parent.subset[word] = subset[word]
+    heavy, light = left + cut.left_is_lighter, left + 1 - cut.left_is_lighter
+    nodes[heavy].depth = nodes[light].depth = parent.depth + 1
+    nodes[heavy].leaf, nodes[light].leaf = parent.leaf, n_leaves
+    waiting[slot], waiting[slot + 1] = heavy, light
 
 
 @subroutine
@@ -139,7 +155,7 @@ def _draw_leaf(
 @subroutine
 def _draw_sigma2(residuals: Residuals, squares: float, stream: np.ndarray) -> float:
     squares = max(squares, 0.0) * residuals.weight_unit * residuals.unit**2
-    shape = (SIGMA2_PRIOR_ROWS + len(residuals.values)) / 2.0
+    shape = (SIGMA2_PRIOR_ROWS + residuals.leaf_of_row.shape[1]) / 2.0
     return (SIGMA2_PRIOR_ROWS * SIGMA2_PRIOR_VARIANCE + squares) / 2.0 / gamma(stream, shape)
 
 

@@ -1,0 +1,86 @@
+"""The vector arithmetic that scoring needs beyond `_lanes`, for a histogram's line of sixteen variables."""
+
+import sys
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from boxbart._jit import subroutine
+from boxbart.xbart._grow.machine import call
+from boxbart.xbart._lanes import Lanes, where
+
+LANES = 16
+_CACHE_LINE = 64
+_INTEGERS = ir.VectorType(ir.IntType(32), LANES)
+_FLOATS = ir.VectorType(ir.FloatType(), LANES)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: type) -> np.ndarray:
+    """An array that starts on a cache line, so that no vector straddles two."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
+@subroutine(forceinline=True)
+def maximum(a: Any, b: Any) -> Any:
+    return where(a > b, a, b)
+
+
+@intrinsic
+def high_half(typing: Any, words: Any) -> Any:
+    """The top 32 bits of each word, as a signed integer: one shuffle, where truncating takes three."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        halves = builder.bitcast(arguments[0], ir.VectorType(_INTEGERS.element, 2 * LANES))
+        high = range(int(sys.byteorder == "little"), 2 * LANES, 2)
+        return builder.shuffle_vector(halves, halves, _INTEGERS(list(high)))
+
+    return Lanes(types.int32, LANES)(words), emit
+
+
+@intrinsic
+def to_float(typing: Any, integers: Any, kind: Any) -> Any:
+    """`kind` is np.float32 or np.float64."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.sitofp(arguments[0], context.get_value_type(signature.return_type))
+
+    return Lanes(kind.instance_type, LANES)(integers, kind), emit
+
+
+@intrinsic
+def largest(typing: Any, values: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return call(builder, f"llvm.vector.reduce.fmax.v{LANES}f32", ir.FloatType(), *arguments)
+
+    return types.float32(values), emit
+
+
+@intrinsic
+def sqrt(typing: Any, values: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return call(builder, f"llvm.sqrt.v{LANES}f32", _FLOATS, *arguments)
+
+    return values(values), emit
+
+
+@intrinsic
+def exp2(typing: Any, exponents: Any) -> Any:
+    """2^x for |x| < 126, within one part in 10,000."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        rounder = _FLOATS(1.5 * 2**23)  # Adding this leaves the nearest integer in the lowest bits.
+        rounded = builder.fadd(arguments[0], rounder)
+        fraction = builder.fsub(arguments[0], builder.fsub(rounded, rounder))
+        power = _FLOATS(0.05517167)
+        for coefficient in 0.24261113, 0.69326097, 0.99992806:
+            power = call(builder, f"llvm.fmuladd.v{LANES}f32", _FLOATS, power, fraction, _FLOATS(coefficient))
+        exponent = builder.shl(builder.bitcast(rounded, _INTEGERS), _INTEGERS(23))
+        return builder.bitcast(builder.add(builder.bitcast(power, _INTEGERS), exponent), _FLOATS)
+
+    return exponents(exponents), emit

@@ -1,0 +1,184 @@
+"""The sampler's running sums against sums made afresh, and its parts against naive ones."""
+
+from collections import Counter
+from itertools import permutations
+from unittest import mock
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from boxbart._jit import subroutine
+from boxbart.xbart._binning import bin_columns
+from boxbart.xbart._grow import adaptive, binned, residuals, sampler
+from boxbart.xbart._grow.layout import lay_out
+from boxbart.xbart._grow.sampler import Settings, sample_adaptive, sample_binned
+from boxbart.xbart._grow.variables import begin_proposals, new_proposals, propose_variables
+from boxbart.xbart._grow.vectors import LANES, exp2
+from boxbart.xbart._lanes import load, store
+from boxbart.xbart._predict import reduce_draws
+from boxbart.xbart._random import new_stream
+from boxbart.xbart._training import TrainingSet
+
+SEED = np.random.SeedSequence(1)
+
+
+def messy_data(n, weighted):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(n, 21))
+    X[:, 1] = X[:, 1].round()
+    X[:, 2] = rng.integers(0, 70, n)
+    X[:, 3] = 4.0
+    X[:, 4] = np.nan
+    y = np.sin(2 * X[:, 0]) + X[:, 1] * X[:, 20] + 2 * (X[:, 2] % 3) + rng.normal(size=n) / 2
+    X[:, :3][rng.random((n, 3)) < 0.1] = np.nan
+    weights = rng.exponential(size=n)
+    n_categories = np.where(np.arange(21) == 2, 70, 0)
+    return TrainingSet(X, n_categories, stats.zscore(y), weights / weights.mean() if weighted else None)
+
+
+def run(training, settings, cutpoints="binned", n_threads=1):
+    """The posterior, and the first thread's scheme and grower as the sampler left them."""
+    X, n_categories, y, weights = training
+    with mock.patch.object(sampler, "_sweep", wraps=sampler._sweep) as sweep:
+        if cutpoints == "binned":
+            posterior = sample_binned(bin_columns(X, n_categories), y, weights, settings, SEED, n_threads)
+        else:
+            posterior = sample_adaptive(training, 20, settings, SEED)
+    schemes, growers = sweep.call_args.args[:2]
+    return posterior, schemes[0], growers[0]
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_root_histogram_never_drifts_from_its_rows(weighted):
+    n = 1500
+    _, scheme, grower = run(messy_data(n, weighted), Settings(n_trees=7, n_sweeps=200))
+    state, layout = grower.shared.residuals, grower.shared.layout
+    weights = state.weights[:n] if weighted else np.ones(n, np.int64)
+
+    for lane in np.flatnonzero(layout.share):
+        block = lane // LANES
+        entries = np.arange(layout.start[block] + lane % LANES, layout.start[block + 1], LANES)
+        left = scheme.columns[lane, :n] <= np.arange(len(entries))[:, None]
+        np.testing.assert_array_equal(scheme.root[-1, entries] & state.weight_mask, left @ weights)
+        np.testing.assert_array_equal(
+            scheme.root[0, entries] >> state.count_bits, left @ (weights * state.values[:n])
+        )
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("cutpoints", ["binned", "adaptive"])
+def test_the_stored_forest_routes_rows_as_the_sampler_did(cutpoints, weighted):
+    training = messy_data(1500, weighted)
+    (forest, _), _, grower = run(training, Settings(n_trees=7, n_sweeps=30, mtry=9), cutpoints)
+    state = grower.shared.residuals
+    last_tree = grower.leaves.values[-1, state.leaf_of_row[-1]]
+
+    fit = reduce_draws(forest, training.X, lambda draws: draws, forest.n_draws, 1)[:, -1]
+    np.testing.assert_allclose((state.values[:1500] - last_tree) * state.unit, training.y - fit, atol=1e-5)
+    np.testing.assert_array_equal(
+        grower.proposals.forest_splits,
+        np.bincount(forest.rules["variable"][forest.splits["stop"] == forest.n_draws], minlength=21),
+    )
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "value", "n_threads"),
+    [
+        (binned, "_MAX_BYTES_OF_SHARES", 0, 1),
+        (residuals, "_MAX_COUNT_BITS", 0, 1),
+        (sampler, "_VALUES_PER_CALL", 1, 1),
+        (sampler, "_ROWS_PER_SQUARED_THREAD", 1, 2),
+        (sampler, "_ROWS_PER_SQUARED_THREAD", 1, 3),
+    ],
+)
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_paths_for_large_data_give_the_same_draws(monkeypatch, module, name, value, n_threads, weighted):
+    training, settings = messy_data(3500, weighted), Settings(n_trees=4, n_sweeps=4, burn_in=1, mtry=12)
+    usual = run(training, settings)[0]
+    monkeypatch.setattr(module, name, value)
+    other, _, grower = run(training, settings, n_threads=n_threads)
+
+    assert grower.shared.member.size == n_threads
+    np.testing.assert_array_equal(other.forest.values, usual.forest.values)
+    np.testing.assert_allclose(other.sigma, usual.sigma, rtol=1e-12)
+
+
+def test_a_tree_stops_at_the_most_leaves(monkeypatch):
+    monkeypatch.setattr(residuals, "MAX_LEAVES", 16)
+    settings = Settings(n_trees=700, n_sweeps=1, burn_in=0, alpha=0.99, beta=0)
+    forest = run(messy_data(200, False), settings)[0].forest
+    assert np.bincount(forest.leaves["tree"]).max() == 16
+    assert forest.n_trees == 700
+
+
+def test_thresholds_are_edges_of_the_binning():
+    training = messy_data(1500, False)
+    rules = run(training, Settings(n_trees=7))[0].forest.rules
+    rules = rules[~np.isnan(rules["threshold"])]
+    edges = bin_columns(training.X, training.n_categories).edges
+    assert (edges[rules["variable"]] == rules["threshold"][:, None]).any(axis=1).all()
+
+
+def cutpoint_ranks(values, n_bins):
+    stops = np.zeros(n_bins * LANES, np.int32)
+    adaptive._place_cutpoints(np.arange(len(values), dtype=np.uint32), values, True, n_bins, stops)
+    return np.unique(stops[::LANES])
+
+
+@pytest.mark.parametrize("m", [102, 150, 200, 1234])
+def test_adaptive_cutpoints_span_the_whole_node_evenly(m):
+    gaps = np.diff(cutpoint_ranks(np.arange(m, dtype=float), 101), prepend=0)
+    assert (len(gaps), gaps.sum()) == (101, m)
+    assert gaps.max() - gaps.min() <= 1
+
+
+def test_adaptive_cutpoints_flank_ties_and_continue_past_them():
+    values = np.concatenate([np.arange(13), np.full(40, 13), np.arange(14, 61)]).astype(float)
+    np.testing.assert_array_equal(cutpoint_ranks(values, 10), [10, 13, 53, 60, 70, 80, 90, 100])
+
+
+def test_variables_are_drawn_by_weight_without_replacement():
+    weights, none = np.array([0.1, 0.5, 1.0, 2.0, 4.0]), np.zeros(5, bool)
+    layout, stream = lay_out(np.full(5, 2), none, none), new_stream(1)
+    caps = layout.share.astype(np.float32)
+    proposals = new_proposals(1, 5, caps)
+    proposals.weights[:] = weights
+    drawn, exact = Counter(), Counter()
+    for _ in range(8000):
+        propose_variables(proposals, 2, layout, caps, stream)
+        drawn[frozenset(layout.variable[caps > 0])] += 1
+    for a, b in permutations(range(5), 2):
+        exact[frozenset([a, b])] += (
+            8000 * weights[a] / weights.sum() * weights[b] / (weights.sum() - weights[a])
+        )
+    assert stats.chisquare([drawn[pair] for pair in exact], list(exact.values())).pvalue > 1e-3
+
+
+def test_variable_weights_are_dirichlet_in_the_split_counts():
+    proposals, stream = new_proposals(1, 3, np.ones(LANES, np.float32)), new_stream(1)
+    proposals.forest_splits[:] = 0, 2, 9
+    shares = []
+    for _ in range(4000):
+        begin_proposals(proposals, 0, 1, stream)
+        shares.append(proposals.weights[1] / proposals.weights.sum())
+    assert stats.kstest(shares, stats.beta(3, 11).cdf).pvalue > 1e-3
+
+
+def test_tau_is_inverse_gamma_in_the_leaves():
+    leaves, generator = np.array([0.1, -0.3, 0.2, 0.05]), np.random.default_rng(1)
+    draws = [sampler._draw_tau(leaves, 2, generator) for _ in range(4000)]
+    exact = stats.invgamma((4 + 3) / 2, scale=(leaves @ leaves + 0.5 / 2) / 2)
+    assert stats.kstest(draws, exact.cdf).pvalue > 1e-3
+
+
+def test_the_vector_exponential_is_as_close_as_it_says():
+    @subroutine
+    def exponentiate(values):
+        for i in range(0, len(values), LANES):
+            store(values, i, exp2(load(values, i, LANES)))
+
+    exponents = np.linspace(-64, 1, 1000 * LANES, dtype=np.float32)
+    powers = exponents.copy()
+    exponentiate(powers)
+    np.testing.assert_allclose(powers, np.exp2(exponents.astype(float)), rtol=1e-4)
