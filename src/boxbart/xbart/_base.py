@@ -22,7 +22,7 @@ from boxbart.xbart._columns import (
 )
 from boxbart.xbart._forest import Forest
 from boxbart.xbart._limits import require_memory, require_size
-from boxbart.xbart._predict import mean_of_draws, reduce_draws
+from boxbart.xbart._predict import predict_draws, predict_mean
 from boxbart.xbart._saving import read_model, write_model
 from boxbart.xbart._target import as_numbers, as_weights, standardise
 from boxbart.xbart._training import Posterior, TrainingSet
@@ -72,16 +72,14 @@ class ForestRegressor(RegressorMixin, BaseEstimator, metaclass=ABCMeta):
     def predict(self, X: Any) -> np.ndarray:
         """The posterior mean of f for each row."""
         X = self._encode(X)
-        return self._in_units_of_y(mean_of_draws(self.forest_, X, self._n_threads()))
+        return self._in_units_of_y(predict_mean(self.forest_, X, self._n_threads()))
 
     def predict_draws(self, X: Any) -> np.ndarray:
         """Draws of f, of shape (rows, draws), one chain after another."""
         X = self._encode(X)
         n_draws = self.forest_.n_draws
         require_memory(8 * len(X) * n_draws, f"Returning {n_draws:,} draws for each of {len(X):,} rows")
-        return self._in_units_of_y(
-            reduce_draws(self.forest_, X, lambda draws: draws, n_draws, self._n_threads())
-        )
+        return self._in_units_of_y(predict_draws(self.forest_, X, self._n_threads()))
 
     @property
     def feature_importances_(self) -> np.ndarray:

@@ -1,7 +1,7 @@
-"""The stored forest: every draw of a sum of trees, with what successive draws share kept once.
+"""The stored forest: every draw of a sum of trees, with the splits that successive draws share kept once.
 
-A split or a leaf lasts for a run of draws, `first <= draw < stop`. Split `s` cuts a region of the predictor
-space into the regions `2s` (left) and `2s + 1` (right). A leaf adds a value per draw to one region.
+Split `s` cuts a region of the predictor space into the regions `2s` (left) and `2s + 1` (right), and lasts
+for the draws `first <= draw < stop`. A draw of f(x) is the sum of its leaves whose regions hold x.
 """
 
 from collections.abc import Sequence
@@ -16,9 +16,8 @@ EVERYWHERE = -1  # The region of a tree's root.
 RULE = np.dtype(
     [("threshold", "f8"), ("categories", "u8", (4,)), ("variable", "i4"), ("missing_left", "?")], align=True
 )
-_PLACE = [("tree", "i4"), ("region", "i4"), ("first", "i4"), ("stop", "i4")]
-SPLIT = np.dtype([*_PLACE, ("rule", "i4")])
-LEAF = np.dtype(_PLACE)
+SPLIT = np.dtype([("tree", "i4"), ("region", "i4"), ("rule", "i4"), ("first", "i4"), ("stop", "i4")])
+LEAF = np.dtype([("value", "f8"), ("tree", "i4"), ("region", "i4")])
 
 
 class Forest(NamedTuple):
@@ -26,10 +25,13 @@ class Forest(NamedTuple):
 
     rules: np.ndarray  # RULE
     splits: np.ndarray  # SPLIT, each after the split that made its region
-    leaves: np.ndarray  # LEAF
-    values: np.ndarray  # Leaf after leaf, one value for each of its draws.
-    n_draws: int
+    leaves: np.ndarray  # LEAF, draw after draw
+    bounds: np.ndarray  # Draw d has `leaves[bounds[d] : bounds[d + 1]]`.
     n_trees: int
+
+    @property
+    def n_draws(self) -> int:
+        return len(self.bounds) - 1
 
     @classmethod
     def from_nodes(
@@ -42,36 +44,37 @@ class Forest(NamedTuple):
         """
         n_draws, n_trees = roots.shape
         inner = left >= 0
-        places = np.empty(len(left), LEAF)
-        owner = np.searchsorted(roots.ravel(), np.arange(len(left)), side="right") - 1
-        places["first"], places["tree"] = np.divmod(owner, n_trees)
-        places["stop"] = places["first"] + 1
-        places["region"] = EVERYWHERE
+        draws, trees = np.divmod(
+            np.searchsorted(roots.ravel(), np.arange(len(left)), side="right") - 1, n_trees
+        )
         numbers = np.arange(np.count_nonzero(inner))
-        places["region"][left[inner]] = 2 * numbers
-        places["region"][right[inner]] = 2 * numbers + 1
-        splits = np.empty(len(numbers), SPLIT)
-        splits[[name for name, _ in _PLACE]] = places[inner]
-        splits["rule"] = numbers
-        return cls(rules[inner], splits, places[~inner], values[~inner].astype(np.float64), n_draws, n_trees)
+        regions = np.full(len(left), EVERYWHERE)
+        regions[left[inner]], regions[right[inner]] = 2 * numbers, 2 * numbers + 1
+        splits = table_of(SPLIT, trees[inner], regions[inner], numbers, draws[inner], draws[inner] + 1)
+        leaves = table_of(LEAF, values[~inner], trees[~inner], regions[~inner])
+        return cls(
+            rules[inner], splits, leaves, np.searchsorted(draws[~inner], np.arange(n_draws + 1)), n_trees
+        )
 
     @classmethod
     def joined(cls, forests: Sequence["Forest"]) -> "Forest":
         """One forest's draws after another's."""
-        rules, splits, leaves, values = (
-            np.concatenate([forest[i] for forest in forests], dtype=forests[0][i].dtype) for i in range(4)
-        )
-        n_rules = n_splits = n_leaves = n_draws = 0
+        rules = _concatenated([forest.rules for forest in forests])
+        splits = _concatenated([forest.splits for forest in forests])
+        leaves = _concatenated([forest.leaves for forest in forests])
+        bounds = np.cumsum(np.concatenate([[0], *(np.diff(forest.bounds) for forest in forests)]))
+        n_rules = n_splits = n_draws = 0
         for forest in forests:
             own_splits = splits[n_splits : n_splits + len(forest.splits)]
             own_splits["rule"] += n_rules
-            for records in own_splits, leaves[n_leaves : n_leaves + len(forest.leaves)]:
+            own_splits["first"] += n_draws
+            own_splits["stop"] += n_draws
+            for records in own_splits, leaves[bounds[n_draws] : bounds[n_draws + forest.n_draws]]:
                 records["region"] += 2 * n_splits * (records["region"] != EVERYWHERE)
-                records["first"] += n_draws
-                records["stop"] += n_draws
-            n_rules, n_splits = n_rules + len(forest.rules), n_splits + len(forest.splits)
-            n_leaves, n_draws = n_leaves + len(forest.leaves), n_draws + forest.n_draws
-        return cls(rules, splits, leaves, values, n_draws, forests[0].n_trees)
+            n_rules += len(forest.rules)
+            n_splits += len(forest.splits)
+            n_draws += forest.n_draws
+        return cls(rules, splits, leaves, bounds, forests[0].n_trees)
 
     def with_distinct_rules(self) -> "Forest":
         """Splits share equal numeric rules, which prediction then applies once."""
@@ -88,9 +91,13 @@ class Forest(NamedTuple):
     def split_counts(self, n_variables: int) -> np.ndarray:
         """The mean number of splits per draw on each variable."""
         variables = self.rules["variable"][self.splits["rule"]]
-        return np.bincount(variables, durations(self.splits), n_variables) / self.n_draws
+        return np.bincount(variables, self.splits["stop"] - self.splits["first"], n_variables) / self.n_draws
 
 
-def durations(records: np.ndarray) -> np.ndarray:
-    """The number of draws that each split or leaf lasts."""
-    return (records["stop"] - records["first"]).astype(np.int64)
+def table_of(dtype: np.dtype, *fields: np.ndarray) -> np.ndarray:
+    return np.rec.fromarrays(fields, dtype).view(dtype, np.ndarray)
+
+
+def _concatenated(tables: list[np.ndarray]) -> np.ndarray:
+    """As bytes, because NumPy copies records field by field."""
+    return np.concatenate([table.view(np.uint8) for table in tables]).view(tables[0].dtype)

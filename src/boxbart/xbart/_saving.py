@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from boxbart.xbart._forest import LEAF, RULE, SPLIT, Forest, durations
+from boxbart.xbart._forest import LEAF, RULE, SPLIT, Forest
 
 FORMAT = "boxbart-forest"
 VERSION = 1
-_TABLES = {"rules": RULE, "splits": SPLIT, "leaves": LEAF, "values": np.dtype(np.float64)}
+_TABLES = {"rules": RULE, "splits": SPLIT, "leaves": LEAF, "bounds": np.dtype(np.int64)}
 
 
 def write_model(path: str | PathLike[str], header: dict[str, Any], forest: Forest, sigma: np.ndarray) -> None:
@@ -40,9 +40,9 @@ def read_model(path: str | PathLike[str]) -> tuple[dict[str, Any], Forest, np.nd
                     f"it is {header['format']} version {header['version']}, and this release reads {VERSION}"
                 )
             sigma = archive["sigma"]
-            rules, splits, leaves, values = (archive[name].astype(dtype) for name, dtype in _TABLES.items())
-            forest = Forest(rules, splits, leaves, values, sigma.size, header["n_trees"])
-            if not _is_sound(forest, len(header["columns"])):
+            rules, splits, leaves, bounds = (archive[name].astype(dtype) for name, dtype in _TABLES.items())
+            forest = Forest(rules, splits, leaves, bounds, header["n_trees"])
+            if forest.n_draws != sigma.size or not _is_sound(forest, len(header["columns"])):
                 raise ValueError("its trees are inconsistent")
         except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
             raise ValueError(f"Cannot read {path} as a boxbart model: {error}.") from None
@@ -57,8 +57,8 @@ def _is_sound(forest: Forest, n_variables: int) -> bool:
         (0, splits["rule"], len(rules)),
         (-1, splits["region"], 2 * np.arange(len(splits))),
         (-1, leaves["region"], 2 * len(splits)),
-        (0, leaves["first"], leaves["stop"]),
-        (1, leaves["stop"], forest.n_draws + 1),
+        (0, forest.bounds, len(leaves) + 1),
     ]
-    in_range = all(np.all((low <= indices) & (indices < stop)) for low, indices, stop in ranges)
-    return in_range and forest.values.shape == (durations(leaves).sum(),)
+    return all(
+        indices.ndim == 1 and np.all((low <= indices) & (indices < stop)) for low, indices, stop in ranges
+    )

@@ -28,6 +28,7 @@ def run_chain(
     n_trees = len(chain.nodes)
     slice_length = max(_ROWS_PER_SLICE // (predictors.n_rows + _TREE_OVERHEAD_IN_ROWS), 1)
     trace = Trace.empty(n_draws)
+    chain.nodes["split_record"][:, : chain.sizes.max()] = -1
     step, last = -burn_in * n_trees, n_draws * n_trees
     while step < last:
         if abandoned.is_set():

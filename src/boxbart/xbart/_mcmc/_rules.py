@@ -42,7 +42,7 @@ def find_open_codes(
 def is_splittable(nodes: np.ndarray, node: int, predictors: Predictors, open_codes: np.ndarray) -> bool:
     if nodes[node].depth < len(predictors.varying):
         return True  # Some variable is still unused.
-    for variable in predictors.varying:  # noqa: SIM110 (numba has no generator expressions)
+    for variable in predictors.varying:
         if find_open_codes(nodes, node, variable, predictors.known_codes, open_codes) > 1:
             return True
     return False

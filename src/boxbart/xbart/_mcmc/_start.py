@@ -12,27 +12,18 @@ from boxbart.xbart._mcmc._tree import n_leaves, split
 
 
 def plant(chain: Chain, predictors: Predictors, forest: Forest, draw: int) -> bool:
-    """Grow a chain's stumps into one draw of a forest whose records all last one draw, as XBART's do.
+    """Grow a chain's stumps into one draw of a forest whose splits all last one draw, as XBART's do.
 
     Its thresholds must be edges of the predictors' bins. A tree with more than MAX_LEAVES loses its deepest
     splits, and the result says whether that happened.
     """
     splits = np.flatnonzero(forest.splits["first"] == draw)
-    leaves = np.flatnonzero(forest.leaves["first"] == draw)
-    too_large = bool(np.bincount(forest.leaves["tree"][leaves]).max() > MAX_LEAVES)
+    leaves = forest.leaves[forest.bounds[draw] : forest.bounds[draw + 1]]
+    too_large = bool(np.bincount(leaves["tree"]).max() > MAX_LEAVES)
     if too_large:
         splits = splits[np.argsort(_depths(forest.splits, splits), kind="stable")]
     node_of_region = np.zeros(2 * len(forest.splits) + 1, np.int64)
-    _plant(
-        chain,
-        predictors,
-        forest.rules,
-        forest.splits,
-        splits,
-        forest.leaves[leaves],
-        forest.values[leaves],
-        node_of_region,
-    )
+    _plant(chain, predictors, forest.rules, forest.splits, splits, leaves, node_of_region)
     return too_large
 
 
@@ -52,7 +43,6 @@ def _plant(
     splits: np.ndarray,
     chosen: np.ndarray,
     leaves: np.ndarray,
-    values: np.ndarray,
     node_of_region: np.ndarray,
 ) -> None:
     for number in chosen:
@@ -66,8 +56,8 @@ def _plant(
         split(tree, node, predictors, chain.sums, chain.open_codes)
         node_of_region[2 * number] = tree.nodes[node].left
         node_of_region[2 * number + 1] = tree.nodes[node].left + 1
-    for number in range(len(leaves)):
-        chain.nodes[leaves[number].tree, node_of_region[leaves[number].region]].value = values[number]
+    for leaf in leaves:
+        chain.nodes[leaf.tree, node_of_region[leaf.region]].value = leaf.value
     for number in range(len(chain.nodes)):
         tree = Tree(chain.nodes[number], chain.sizes[number], chain.labels[number])
         for index in range(tree.size[0]):

@@ -24,8 +24,7 @@ NODE = np.dtype(
         ("label", "i8"),  # Leaves are labelled 0, 1, ... without gaps.
         ("variable", "i8"),
         ("cut", "i8"),  # The last code that a numeric rule sends left.
-        ("split_record", "i8"),  # Its entries in the trace, or -1.
-        ("leaf_record", "i8"),
+        ("split_record", "i8"),  # Its entry in the trace, or -1.
         ("missing_left", "?"),
         ("splittable", "?"),  # Whether its ancestors' rules leave any rule open.
     ],
@@ -100,7 +99,7 @@ class Chain(NamedTuple):
         roots = nodes[:, 0]
         roots["n_rows"] = len(y)
         roots["weight"] = predictors.weights.sum(dtype=np.float64) or len(y)
-        roots["parent"] = roots["leaf_record"] = -1
+        roots["parent"] = -1
         roots["splittable"] = len(predictors.varying) > 0
         labels = np.zeros((n_trees, len(residuals)), np.uint8)
         labels[:, len(y) :] = MAX_LEAVES

@@ -27,7 +27,7 @@ def split(tree: Tree, node: int, predictors: Predictors, sums: np.ndarray, open_
     for side in range(2):
         child = tree.nodes[left + side]
         child.parent, child.depth, child.value = node, parent.depth + 1, parent.value
-        child.left, child.leaf_record = 0, -1
+        child.left = 0
         child.label = new_label if side else parent.label
         child.weight = child.n_rows = moved if side else parent.n_rows - moved
         if len(predictors.weights):

@@ -1,0 +1,103 @@
+"""What is particular to `BARTRegressor`."""
+
+import numpy as np
+import pytest
+from scipy import optimize, stats
+
+from boxbart.xbart import BARTRegressor
+from boxbart.xbart._mcmc._priors import leaf_variance, noise_scale, rough_noise_variance
+from boxbart.xbart._training import TrainingSet
+
+
+@pytest.fixture(scope="module")
+def problem():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 5))
+    f = 10 + 3 * np.sin(2 * X[:, 0]) + X[:, 1] * X[:, 2]
+    return X, f + rng.normal(size=2000), f
+
+
+@pytest.fixture(scope="module")
+def fitted(problem):
+    X, y, _ = problem
+    return BARTRegressor(random_state=0).fit(X[:1500], y[:1500])
+
+
+def test_default_intervals_cover(problem, fitted):
+    X, y, f = (array[1500:] for array in problem)
+    for kind, truth, longest in ("mean", f, 2.5), ("observation", y, 5):
+        low, high = fitted.predict_interval(X, kind=kind)
+        assert np.mean((low < truth) & (truth < high)) > 0.9
+        assert np.mean(high - low) < longest
+    assert fitted.sigma_draws_.shape == (25, 100)
+    assert fitted.sigma_draws_.mean() == pytest.approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize("level", [0.5, 0.95])
+def test_intervals_are_the_posterior_quantiles(problem, fitted, level):
+    X, tails = problem[0][:20], [(1 - level) / 2, (1 + level) / 2]
+    draws, sigma = fitted.predict_draws(X), fitted.sigma_draws_.ravel()
+    assert np.array(fitted.predict_interval(X, level)) == pytest.approx(np.quantile(draws, tails, axis=1))
+
+    def quantile(f, tail):
+        return optimize.brentq(lambda y: stats.norm.cdf(y, f, sigma).mean() - tail, -50, 50)
+
+    exact = np.array([[quantile(f, tail) for f in draws] for tail in tails])
+    assert np.array(fitted.predict_interval(X, level, "observation")) == pytest.approx(exact, abs=0.15)
+
+
+def test_an_interval_does_not_depend_on_the_other_rows(problem, fitted):
+    together = np.array(fitted.predict_interval(problem[0][:200], kind="observation"))
+    assert (
+        np.array(fitted.predict_interval(problem[0][150:151], kind="observation")) == together[:, [150]]
+    ).all()
+
+
+def test_chains_are_contiguous_and_independent_of_their_number(problem):
+    X, y, _ = problem
+    one, three = (
+        BARTRegressor("cold", 10, n_chains, n_draws=9, burn_in=20, random_state=0).fit(X, y)
+        for n_chains in (1, 3)
+    )
+    assert (three.predict_draws(X)[:, :9] == one.predict_draws(X)).all()
+    assert len(np.unique(three.sigma_draws_)) == 27
+
+
+def test_a_cold_start_burns_in_by_default(problem):
+    X, y, _ = problem
+    model = BARTRegressor(init="cold", n_chains=2, random_state=0).fit(X, y)
+    assert model.burn_in_ == 1000
+    assert model.sigma_draws_[:, 0] == pytest.approx(1, abs=0.1)
+
+
+def test_y_without_noise_is_fitted_closely():
+    X = np.random.default_rng(0).uniform(size=(5000, 2))
+    y = X[:, 0] + X[:, 1]
+    model = BARTRegressor(n_trees=2, n_chains=2, n_draws=5, random_state=0).fit(X, y)
+    assert model.score(X, y) > 0.995
+
+
+def test_priors_are_calibrated_as_published(problem):
+    X, y, _ = problem
+    assert 2 * np.sqrt(50 * leaf_variance(y, k=2, n_trees=50)) == pytest.approx(np.ptp(y) / 2)
+    assert stats.invgamma.cdf(0.7, 3 / 2, scale=3 * noise_scale(0.7, nu=3, q=0.9) / 2) == pytest.approx(0.9)
+    squares = np.linalg.lstsq(np.column_stack([X, np.ones(len(y))]), y)[1][0]
+    assert rough_noise_variance(TrainingSet(X, np.zeros(5), y, None)) == pytest.approx(squares / (len(y) - 6))
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        *[("init", "warm"), ("n_trees", 0), ("n_chains", 0), ("n_draws", 2.5), ("burn_in", -1), ("alpha", 1)],
+        *[("beta", np.nan), ("k", 0), ("nu", 0), ("q", 90)],
+    ],
+)
+def test_bad_parameters_are_named(name, value):
+    with pytest.raises((TypeError, ValueError), match=name):
+        BARTRegressor(**{name: value}).fit([[0], [1]], [0, 1])
+
+
+@pytest.mark.parametrize(("name", "value"), [("level", 95), ("level", np.nan), ("kind", "prediction")])
+def test_bad_interval_arguments_are_named(problem, fitted, name, value):
+    with pytest.raises(ValueError, match=name):
+        fitted.predict_interval(problem[0], **{name: value})
