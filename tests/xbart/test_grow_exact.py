@@ -27,6 +27,7 @@ class Case(NamedTuple):
     n_categories: tuple = (0, 0)
     weights: np.ndarray | None = None
     n_cutpoints: int = 100
+    mtry: int | None = None
 
 
 DISTINCT = [[1, 2, 3, 4, 5, 6], [3, 6, 1, 5, 2, 4]]
@@ -37,6 +38,8 @@ CASES = {
     "weights": Case(DISTINCT, weights=np.array([0.2, 2.0, 1.0, 0.3, 1.7, 0.8])),
     "categories": Case([[2, 0, 2, 1, NAN, 3], DISTINCT[1]], n_categories=(4, 0)),
     "two blocks": Case([DISTINCT[0]] * 15 + [DISTINCT[1]] * 5, n_categories=(0,) * 20),
+    "two blocks of categories": Case([[2, 0, 2, 1, 4, 3]] * 18, n_categories=(5,) * 18),
+    "mtry among copies": Case([DISTINCT[1]] * 20, n_categories=(0,) * 20, mtry=2),
     "few cutpoints": Case(DISTINCT, n_cutpoints=2),
 }
 
@@ -102,12 +105,13 @@ def exact_partitions(case, cutpoints, sigma2):
 )
 def test_trees_leaves_and_sigma_follow_their_exact_distributions(name, cutpoints):
     case, seed = CASES[name], np.random.SeedSequence(1)
+    settings = SETTINGS._replace(mtry=case.mtry)
     X, n_categories = np.array(case.columns, float).T, np.array(case.n_categories)
     if cutpoints == "binned":
-        forest, sigma = sample_binned(bin_columns(X, n_categories), Y, case.weights, SETTINGS, seed)
+        forest, sigma = sample_binned(bin_columns(X, n_categories), Y, case.weights, settings, seed)
     else:
         training = TrainingSet(X, n_categories, Y, case.weights)
-        forest, sigma = sample_adaptive(training, case.n_cutpoints, SETTINGS, seed)
+        forest, sigma = sample_adaptive(training, case.n_cutpoints, settings, seed)
     fits = reduce_draws(forest, X, lambda draws: draws, forest.n_draws, 1).T
     sigma2_after = sigma[0] ** 2
     sigma2 = np.concatenate([[1], sigma2_after[:-1]])

@@ -45,6 +45,7 @@ def run(training, settings, cutpoints="binned", n_threads=1):
             posterior = sample_binned(bin_columns(X, n_categories), y, weights, settings, SEED, n_threads)
         else:
             posterior = sample_adaptive(training, 20, settings, SEED)
+    assert len(posterior.forest.splits) > posterior.forest.n_draws * settings.n_trees
     schemes, growers = sweep.call_args.args[:2]
     return posterior, schemes[0], growers[0]
 

@@ -98,9 +98,10 @@ def score_block(
         in_bin = left_weight - previous
         prior = where(left_weight < criterion.weight, where(in_bin < prior_cap, in_bin, prior_cap), zero)
         gain, inverse_size = _gain_and_inverse_size(criterion, left_weight, left_sum)
-        gain = where(prior > 0, gain, zero)
+        offered = prior > 0  # A lane that is left out may hold any tallies, even another node's.
+        prior, gain = where(offered, prior, zero), where(offered, gain, zero)
         store(scores.gain, entry, gain)
-        store(scores.inverse_size, entry, inverse_size)
+        store(scores.inverse_size, entry, where(offered, inverse_size, zero))
         store(scores.mass, entry, prior)
         previous, peak, lane_prior = left_weight, maximum(peak, gain), lane_prior + prior
     store(scores.lane_prior, 0, lane_prior)

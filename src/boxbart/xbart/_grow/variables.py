@@ -60,4 +60,5 @@ def propose_variables(
             i //= 2
             urn[i] = urn[2 * i] + urn[2 * i + 1]
     for lane in range(len(prior_caps)):
-        prior_caps[lane] = proposals.full_caps[lane] * (urn[n_variables + layout.variable[lane]] == 0.0)
+        drawn = urn[n_variables + layout.variable[lane]] == 0.0
+        prior_caps[lane] = proposals.full_caps[lane] if drawn else 0.0

@@ -1,0 +1,89 @@
+"""What is particular to `XBARTRegressor`: its settings, and that it learns."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from boxbart.xbart import XBARTRegressor
+from boxbart.xbart._grow.sampler import default_n_trees
+
+both_schemes = pytest.mark.parametrize("cutpoints", ["binned", "adaptive"])
+
+
+def simulate(n, seed=0):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, 18))
+    f = 2 * np.sin(2 * X[:, 0]) + X[:, 1] * X[:, 17]
+    return X, f + rng.normal(size=n) / 2, f
+
+
+def rmse(a, b):
+    return np.sqrt(np.mean((a - b) ** 2))
+
+
+@both_schemes
+@pytest.mark.parametrize("settings", [{}, {"tau": 0.3, "mtry": "sqrt", "n_cutpoints": "sqrt"}])
+def test_it_finds_the_function_its_variables_and_the_noise(cutpoints, settings):
+    (X, y, _), (X_new, _, f_new) = simulate(3000), simulate(1000, seed=1)
+    model = XBARTRegressor(cutpoints=cutpoints, random_state=0, **settings).fit(X, y)
+
+    assert rmse(model.predict(X_new), f_new) < 0.25 * f_new.std()
+    assert set(np.argsort(model.feature_importances_)[-3:]) == {0, 1, 17}
+    assert model.sigma_draws_.mean() == pytest.approx(0.5, rel=0.15)
+
+
+def test_the_default_number_of_trees_is_the_papers_above_a_floor():
+    assert [default_n_trees(n) for n in (1, 500, 10_000, 50_000, 250_000)] == [30, 30, 34, 72, 143]
+
+
+@both_schemes
+def test_noiseless_steps_are_recovered_closely(cutpoints):
+    X = np.random.default_rng(0).integers(0, 5, (2000, 3))
+    y = (X[:, 0] > 1) + 3.0 * (X[:, 1] == 2)
+    model = XBARTRegressor(cutpoints=cutpoints, random_state=0).fit(X, y)
+    assert rmse(model.predict(X), y) < 1e-3
+
+
+@both_schemes
+def test_many_categories_that_mean_nothing_are_not_used(cutpoints):
+    X, y, _ = simulate(2000)
+    frame = pd.DataFrame({"x": X[:, 0], "label": pd.Categorical(np.arange(2000) % 250)})
+    model = XBARTRegressor(cutpoints=cutpoints, random_state=0).fit(frame, y)
+    assert model.feature_importances_[1] < 0.05
+
+
+@both_schemes
+def test_an_outlier_of_next_to_no_weight_does_not_spoil_the_fit(cutpoints):
+    X, y, f = simulate(2000)
+    weights = np.ones(2000)
+    y[0], weights[0] = 1e12, 1e-30
+    model = XBARTRegressor(cutpoints=cutpoints, random_state=0).fit(X, y, sample_weight=weights)
+    assert rmse(model.predict(X), f) < 0.25 * f.std()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("cutpoints", "exact"),
+        ("n_trees", 0),
+        ("n_trees", 2.5),
+        ("n_sweeps", 0),
+        ("burn_in", 40),
+        ("alpha", 1),
+        ("alpha", np.nan),
+        ("beta", -1),
+        ("tau", 0),
+        ("mtry", "log"),
+        ("n_cutpoints", 0),
+        ("max_bins", 256),
+    ],
+)
+def test_an_impossible_setting_is_named(name, value):
+    with pytest.raises((ValueError, TypeError), match=name):
+        XBARTRegressor(**{name: value}).fit(*simulate(20)[:2])
+
+
+@both_schemes
+def test_a_fit_too_large_for_memory_is_refused(cutpoints):
+    with pytest.raises(MemoryError, match="trees on 20 rows"):
+        XBARTRegressor(n_sweeps=10**12, cutpoints=cutpoints).fit(*simulate(20)[:2])
