@@ -14,7 +14,7 @@ from scipy.special import softmax
 from boxbart.xbart._binning import bin_columns
 from boxbart.xbart._grow.sampler import Settings, sample_adaptive, sample_binned
 from boxbart.xbart._grow.sweep import SIGMA2_PRIOR_ROWS, SIGMA2_PRIOR_VARIANCE
-from boxbart.xbart._predict import reduce_draws
+from boxbart.xbart._predict import predict_draws
 from boxbart.xbart._training import TrainingSet
 
 SETTINGS = Settings(n_trees=1, n_sweeps=6000, burn_in=0, alpha=0.9, beta=1.5, tau=0.7)
@@ -112,7 +112,7 @@ def test_trees_leaves_and_sigma_follow_their_exact_distributions(name, cutpoints
     else:
         training = TrainingSet(X, n_categories, Y, case.weights)
         forest, sigma = sample_adaptive(training, case.n_cutpoints, settings, seed)
-    fits = reduce_draws(forest, X, lambda draws: draws, forest.n_draws, 1).T
+    fits = predict_draws(forest, X).T
     sigma2_after = sigma[0] ** 2
     sigma2 = np.concatenate([[1], sigma2_after[:-1]])
     together = fits[:, :, None] == fits[:, None, :]

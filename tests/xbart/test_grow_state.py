@@ -16,7 +16,7 @@ from boxbart.xbart._grow.sampler import Settings, sample_adaptive, sample_binned
 from boxbart.xbart._grow.variables import begin_proposals, new_proposals, propose_variables
 from boxbart.xbart._grow.vectors import LANES, exp2
 from boxbart.xbart._lanes import load, store
-from boxbart.xbart._predict import reduce_draws
+from boxbart.xbart._predict import predict_draws
 from boxbart.xbart._random import new_stream
 from boxbart.xbart._training import TrainingSet
 
@@ -75,7 +75,7 @@ def test_the_stored_forest_routes_rows_as_the_sampler_did(cutpoints, weighted):
     state = grower.shared.residuals
     last_tree = grower.leaves.values[-1, state.leaf_of_row[-1]]
 
-    fit = reduce_draws(forest, training.X, lambda draws: draws, forest.n_draws, 1)[:, -1]
+    fit = predict_draws(forest, training.X)[:, -1]
     np.testing.assert_allclose((state.values[:1500] - last_tree) * state.unit, training.y - fit, atol=1e-5)
     np.testing.assert_array_equal(
         grower.proposals.forest_splits,
@@ -101,7 +101,7 @@ def test_the_paths_for_large_data_give_the_same_draws(monkeypatch, module, name,
     other, _, grower = run(training, settings, n_threads=n_threads)
 
     assert grower.shared.member.size == n_threads
-    np.testing.assert_array_equal(other.forest.values, usual.forest.values)
+    np.testing.assert_array_equal(other.forest.leaves["value"], usual.forest.leaves["value"])
     np.testing.assert_allclose(other.sigma, usual.sigma, rtol=1e-12)
 
 

@@ -182,7 +182,7 @@ def _part(rows: np.ndarray, leaves: np.ndarray, leaf: int, n_light: int, parted:
     light, heavy = 0, n_light
     for place in range(len(rows)):
         row = at(rows, place)
-        is_light = np.int64(at(leaves, row) == leaf)
+        is_light = int(at(leaves, row) == leaf)
         put(parted, heavy + ((light - heavy) & -is_light), row)
         light += is_light
         heavy += 1 - is_light

@@ -80,7 +80,7 @@ def new_residuals(y: np.ndarray, weights: np.ndarray | None, n_trees: int) -> Re
 
 
 @subroutine(forceinline=True)
-def row_tally(residuals: Residuals, row: int, plane: int) -> int:
+def row_tally(residuals: Residuals, row: int, plane: int) -> np.int64:
     if residuals.planes == 1:
         return (np.int64(at(residuals.values, row)) << residuals.count_bits) + 1
     return at(residuals.weights, row) * (at(residuals.values, row) if plane == 0 else 1)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from boxbart.xbart._grow.machine import WORD
 from boxbart.xbart._grow.residuals import MAX_LEAVES, Residuals, new_leaves, new_residuals
 from boxbart.xbart._grow.step import Shared, count_slots
 from boxbart.xbart._grow.sweep import KERNELS, NODE, Grower, Prior
-from boxbart.xbart._grow.team import Member, in_step, new_team
+from boxbart.xbart._grow.team import Member, Together, in_step, new_team
 from boxbart.xbart._grow.variables import new_proposals
 from boxbart.xbart._limits import require_memory
 from boxbart.xbart._random import new_stream
@@ -128,35 +129,41 @@ def _sweep(
     on_sweep: Callable[[], object],
 ) -> Posterior:
     leader, n_trees, n_variables = growers[0], settings.n_trees, len(missing_codes)
-    grow_trees, layout = KERNELS[type(schemes[0])], leader.shared.layout
-    trees_per_call = max(_VALUES_PER_CALL // (len(leader.shared.residuals.values) * len(layout.variable)), 1)
     generator = np.random.default_rng(seed)
     tau = (settings.tau or 1.0) / n_trees
     kept, sigma = [], []
     with in_step(len(growers)) as together:
-
-        def regrow(prior: Prior) -> np.ndarray:
-            batches, grown = [], 0
-            while grown < n_trees:
-                trees = grown, min(grown + trees_per_call, n_trees)
-                n_nodes = together(
-                    lambda rank, trees=trees: grow_trees(schemes[rank], growers[rank], prior, *trees)
-                )
-                batches.append(leader.nodes[:n_nodes].copy())
-                grown += int(np.count_nonzero(batches[-1]["depth"] == 0))
-            return np.concatenate(batches)
-
         for sweep in range(settings.n_sweeps):
             burning = sweep < settings.burn_in
-            mtry = n_variables if burning else min(settings.mtry or n_variables, n_variables)
-            nodes = regrow(Prior(float(settings.alpha), float(settings.beta), float(tau), int(mtry)))
+            mtry = n_variables if burning else settings.mtry or n_variables
+            prior = Prior(float(settings.alpha), float(settings.beta), float(tau), int(mtry))
+            nodes = _regrow_forest(schemes, growers, prior, together)
             if settings.tau is None:
                 tau = _draw_tau(nodes["value"][nodes["lane"] == NO_CUT], n_trees, generator)
             if not burning:
                 kept.append(nodes)
                 sigma.append(math.sqrt(leader.sigma2[0]))
             on_sweep()
-    return Posterior(_store(np.concatenate(kept), n_trees, layout, missing_codes), np.array([sigma]))
+    forest = _store(np.concatenate(kept), n_trees, leader.shared.layout, missing_codes)
+    return Posterior(forest, np.array([sigma]))
+
+
+def _regrow_forest(
+    schemes: Sequence[Any], growers: list[Grower], prior: Prior, together: Together
+) -> np.ndarray:
+    """One sweep, in calls short enough for Ctrl-C. Returns the nodes of all the trees."""
+    leader, grow_trees = growers[0], KERNELS[type(schemes[0])]
+    n_trees, n_rows = leader.shared.residuals.leaf_of_row.shape
+    trees_per_call = max(_VALUES_PER_CALL // (n_rows * len(leader.shared.layout.variable)), 1)
+    batches, grown = [], 0
+    while grown < n_trees:
+        stop = min(grown + trees_per_call, n_trees)
+        calls = [
+            partial(grow_trees, *state, prior, grown, stop) for state in zip(schemes, growers, strict=True)
+        ]
+        batches.append(leader.nodes[: together(calls)].copy())
+        grown += int(np.count_nonzero(batches[-1]["depth"] == 0))
+    return np.concatenate(batches)
 
 
 def _draw_tau(leaf_values: np.ndarray, n_trees: int, generator: np.random.Generator) -> float:

@@ -62,7 +62,7 @@ def _scheme_step(name: str) -> Any:
     def step(*arguments: Any) -> None:
         raise NotImplementedError("Only kernels can call this.")
 
-    @overload(step, strict=False, jit_options={"error_model": "numpy", "no_cfunc_wrapper": True})
+    @overload(step, strict=False, jit_options={"error_model": "numpy"})
     def choose(*arguments: Any) -> Any:
         return getattr(binned if arguments[0].instance_class is binned.Histograms else adaptive, name).py_func
 

@@ -4,8 +4,8 @@ Every thread makes the same draws from its own copy of the random stream. They e
 over rows, which do not depend on who added what, so the number of threads never changes a result.
 """
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -18,6 +18,8 @@ from boxbart.xbart._grow.vectors import aligned_zeros
 STRETCH = 16 * WORD  # Rows are shared out, and floats summed, in stretches of this many.
 _SPACING = 16  # Keeps the threads' counters in separate cache lines.
 _SPINS_BEFORE_YIELDING = 2000
+
+Together = Callable[[Sequence[Callable[[], int]]], int]
 
 
 class Member(NamedTuple):
@@ -57,16 +59,18 @@ def meet(member: Member) -> None:
 
 
 @contextmanager
-def in_step(size: int) -> Iterator[Callable[[Callable[[int], int]], int]]:
-    """Give a function that runs `work(rank)` for every rank at once, and returns rank 0's result."""
+def in_step(size: int) -> Iterator[Together]:
+    """Give a function that makes a call per member, all at once, and returns the first one's result."""
     if size == 1:
-        yield lambda work: work(0)
+        yield lambda calls: calls[0]()
         return
     # The main thread only waits: Ctrl-C between two starts would leave a member waiting for ever.
     with ThreadPoolExecutor(size - 1) as followers, ThreadPoolExecutor(1) as leader:
 
-        def lead(work: Callable[[int], int]) -> int:
-            others = followers.map(work, range(1, size))
-            return [work(0), *others][0]
+        def lead(calls: Sequence[Callable[[], int]]) -> int:
+            others = [followers.submit(call) for call in calls[1:]]
+            result = calls[0]()
+            wait(others)
+            return result
 
-        yield lambda work: leader.submit(lead, work).result()
+        yield lambda calls: leader.submit(lead, calls).result()
