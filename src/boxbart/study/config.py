@@ -65,6 +65,7 @@ class Config(Strict):
     uci: bool
     uci_folder: Path | None = None
     hboa_binary: Path | None = None
+    edaspy_python: Path | None = None
     methods: dict[str, Method] = {}
     tables: dict[str, UserTable] = {}
     problems: dict[str, UserProblem] = {}
