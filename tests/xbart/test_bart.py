@@ -5,7 +5,9 @@ import pytest
 from scipy import optimize, stats
 
 from boxbart.xbart import BARTRegressor
+from boxbart.xbart._grow.sampler import sample_binned
 from boxbart.xbart._mcmc._priors import leaf_variance, noise_scale, rough_noise_variance
+from boxbart.xbart._mcmc._start import plant
 from boxbart.xbart._training import TrainingSet
 
 
@@ -63,6 +65,27 @@ def test_chains_are_contiguous_and_independent_of_their_number(problem):
     assert len(np.unique(three.sigma_draws_)) == 27
 
 
+@pytest.mark.parametrize(
+    ("n_xbart_runs", "sweeps"), [(1, [(40, 15)]), (2, [(20, 7), (19, 7)]), (None, [(8, 7)] * 25)]
+)
+def test_every_chain_starts_from_a_sweep_of_its_own(problem, monkeypatch, n_xbart_runs, sweeps):
+    runs, starts = [], []
+
+    def sample(binned, y, weights, settings, *rest):
+        runs.append((settings.n_sweeps, settings.burn_in))
+        return sample_binned(binned, y, weights, settings, *rest)
+
+    def plant_and_note(chain, *rest):
+        plant(chain, *rest)
+        starts.append(chain.residuals[0])
+
+    monkeypatch.setattr("boxbart.xbart._bart.sample_binned", sample)
+    monkeypatch.setattr("boxbart.xbart._bart.plant", plant_and_note)
+    BARTRegressor(n_trees=10, n_draws=1, n_xbart_runs=n_xbart_runs, random_state=0).fit(*problem[:2])
+    assert runs == sweeps
+    assert len(set(starts)) == 25
+
+
 def test_a_cold_start_burns_in_by_default(problem):
     X, y, _ = problem
     model = BARTRegressor(init="cold", n_chains=2, random_state=0).fit(X, y)
@@ -89,7 +112,7 @@ def test_priors_are_calibrated_as_published(problem):
     ("name", "value"),
     [
         *[("init", "warm"), ("n_trees", 0), ("n_chains", 0), ("n_draws", 2.5), ("burn_in", -1), ("alpha", 1)],
-        *[("beta", np.nan), ("k", 0), ("nu", 0), ("q", 90)],
+        *[("beta", np.nan), ("k", 0), ("nu", 0), ("q", 90), ("n_xbart_runs", 0)],
     ],
 )
 def test_bad_parameters_are_named(name, value):

@@ -3,9 +3,11 @@
 import datetime
 import decimal
 import tracemalloc
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import psutil
 import pyarrow
 import pytest
 from sklearn.base import clone
@@ -53,12 +55,17 @@ def rmse(a, b):
     ids=["five levels", "two decimals", "half zeros"],
 )
 def test_ties_cost_no_accuracy(model, rng, tie):
-    X = tie(rng.normal(size=(6000, 4)))
-    f = np.sin(2 * X[:, 0]) + X[:, 1] * X[:, 2]
-    y = f + 0.5 * rng.normal(size=len(f))
-    jittered = X + 1e-6 * rng.normal(size=X.shape)
-    tied, free = (rmse(model.fit(x[:3000], y[:3000]).predict(x[3000:]), f[3000:]) for x in (X, jittered))
-    assert tied < 1.15 * free
+    errors = []
+    for _ in range(8):
+        X = tie(rng.normal(size=(4000, 4)))
+        f = np.sin(2 * X[:, 0]) + X[:, 1] * X[:, 2]
+        y = f + 0.5 * rng.normal(size=len(f))
+        jittered = X + 1e-6 * rng.normal(size=X.shape)
+        errors.append(
+            [rmse(model.fit(x[:2000], y[:2000]).predict(x[2000:]), f[2000:]) for x in (X, jittered)]
+        )
+    tied, free = np.mean(errors, axis=0)
+    assert tied < 1.08 * free
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1e-6, 0), (1e6, 0), (1, 1e9), (1e-200, 0), (1e200, 0)])
@@ -232,7 +239,7 @@ def test_the_most_categories_work_and_more_are_refused_by_name(model, rng):
 
 def test_numbers_mixed_with_text_are_refused_by_name(model, shops):
     frame, y, _ = shops
-    with pytest.raises(TypeError, match="'size' holds float, str"):
+    with pytest.raises(TypeError, match="'size' holds 'float', 'str'"):
         model.fit(frame.assign(size=[*frame["size"][1:], "?"]), y)
     with pytest.raises(TypeError, match="'size' held a number at fit"):
         model.fit(frame, y).predict(frame.astype({"size": str}))
@@ -310,13 +317,18 @@ def test_a_failed_fit_leaves_the_last_one_whole(model, shops, data):
     assert (model.predict(frame) == expected).all()
 
 
-def test_sizes_past_the_limits_are_refused(model, data):
+def test_sizes_past_the_limits_are_refused(model, data, monkeypatch):
     with pytest.raises(ValueError, match="100,001 columns"):
         model.fit(np.zeros((2, 100_001)), [0, 1])
     with pytest.raises(ValueError, match="100,000,001 rows"):
         model.fit(np.broadcast_to(0.0, (100_000_001, 1)), np.broadcast_to(0.0, 100_000_001))
-    with pytest.raises(MemoryError, match="GB are available"):
-        model.set_params(n_trees=10**10).fit(*data)
+    with pytest.raises(ValueError, match="n_trees"):
+        clone(model).set_params(n_trees=10_001).fit(*data)
+    model.fit(*data)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1000))
+    for call in lambda: model.fit(*data), lambda: model.predict_draws(data[0]), model.trees_to_frame:
+        with pytest.raises(MemoryError, match="GB are available"):
+            call()
 
 
 def test_memory_at_predict_does_not_grow_with_rows_times_draws(model, data, rng):

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from itertools import combinations, product
-from threading import Event
 
 import numpy as np
 import pytest
@@ -20,7 +19,7 @@ NAN = -1  # Stands for a missing value in sets.
 def sample(X, n_categories, y, weights, prior, n_trees, n_draws):
     predictors = Predictors.of(bin_columns(X, np.array(n_categories)), weights)
     chain = Chain.of_stumps(predictors, y, n_trees, prior.lambda_, new_stream(0))
-    return run_chain(chain, predictors, prior, 100, n_draws, lambda _: None, Event())
+    return run_chain(chain, predictors, prior, 100, n_draws, lambda _: None)
 
 
 def rules_for(values, categorical):

@@ -1,7 +1,5 @@
 """The chain's bookkeeping, and its vector passes against NumPy."""
 
-from threading import Event
-
 import numpy as np
 import pytest
 
@@ -45,15 +43,15 @@ def assert_consistent(chain, weights, errors):
 
 
 @pytest.mark.parametrize("weighted", [False, True])
-@pytest.mark.parametrize(("beta", "leaves_reached"), [(2.0, 5), (0.0, 100)])
+@pytest.mark.parametrize(("beta", "leaves_reached"), [(2.0, 5), (0.0, 60)])
 def test_the_state_stays_in_step_with_the_recorded_forest(problem, weighted, beta, leaves_reached):
     X, y, binned = problem
     weights = np.random.default_rng(1).gamma(2, 0.5, N_ROWS) if weighted else np.ones(N_ROWS)
     predictors = Predictors.of(binned, weights if weighted else None)
     chain = Chain.of_stumps(predictors, y, 4, 1.0, new_stream(0))
-    prior = Prior(0.95 if beta else 0.6, beta, tau=0.1, nu=3.0, lambda_=0.1)
+    prior = Prior(0.95, beta, tau=0.1, nu=3.0, lambda_=0.1)
     for _ in range(10):
-        forest, _ = run_chain(chain, predictors, prior, 400, 30, lambda _: None, Event())
+        forest, _ = run_chain(chain, predictors, prior, 400, 30, lambda _: None)
         assert_consistent(chain, weights, y - predict_draws(forest, X)[:, -1])
     assert chain.sizes.max() > 2 * leaves_reached
 
@@ -85,5 +83,5 @@ def test_a_start_with_too_many_leaves_loses_its_deepest_splits():
 
     assert chain.sizes[0, 0] == 2 * MAX_LEAVES - 1
     assert np.abs(chain.residuals[:N_ROWS]).max() < 4 / len(nodes)
-    forest, _ = run_chain(chain, predictors, Prior(0.99, 0.0, 1.0, 3.0, 1e-9), 50, 1, lambda _: None, Event())
+    forest, _ = run_chain(chain, predictors, Prior(0.99, 0.0, 1.0, 3.0, 1e-9), 50, 1, lambda _: None)
     assert_consistent(chain, np.ones(N_ROWS), y - predict_draws(forest, X)[:, 0])

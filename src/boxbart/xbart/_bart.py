@@ -1,7 +1,9 @@
 """`BARTRegressor`."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from numbers import Integral, Real
-from threading import Event
+from threading import Event, Lock
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from boxbart.xbart._base import ForestRegressor
 from boxbart.xbart._binning import Binned, bin_columns
 from boxbart.xbart._forest import Forest
 from boxbart.xbart._grow.sampler import Settings, default_n_trees, sample_binned
-from boxbart.xbart._limits import require_memory
+from boxbart.xbart._limits import MAX_TREES, require_memory
 from boxbart.xbart._mcmc._chain import run_chain
 from boxbart.xbart._mcmc._priors import leaf_variance, noise_scale, rough_noise_variance
 from boxbart.xbart._mcmc._start import plant
@@ -22,9 +24,11 @@ from boxbart.xbart._random import new_stream
 from boxbart.xbart._threads import map_in_threads
 from boxbart.xbart._training import Posterior, TrainingSet
 
-_USUAL_TREES = 200
+_MIN_TREES = 100
+_VALUES_FOR_RUNS_SIDE_BY_SIDE = 3_000_000
 _COLD_BURN_IN = 1000
-_XBART_BURN_IN = 15
+_PAPERS_XBART_BURN_IN = 15
+_SHORT_XBART_BURN_IN = 7
 _BURN_IN_AFTER_PRUNING = 50
 _BYTES_PER_STORED_TREE = 100  # Typical of a draw, with the copy made when chains are joined.
 
@@ -37,7 +41,7 @@ class BARTRegressor(ForestRegressor):
     init : {"xbart", "cold"}
         Whether each chain starts from its own XBART forest (He and Hahn 2023) or from empty trees.
     n_trees : int, optional
-        By default 200, or XBART's number where that is larger.
+        By default 100, or XBART's number where that is larger.
     n_chains : int
         Independent chains.
     n_draws : int
@@ -48,6 +52,9 @@ class BARTRegressor(ForestRegressor):
         Threads, as in scikit-learn; they never change the draws.
     random_state : int, optional
         The seed.
+    n_xbart_runs : int, optional
+        The XBART runs whose sweeps start the chains. By default each chain has a short run of its own.
+        The paper has 1, whose successive sweeps are alike, so that its intervals cover less.
     alpha, beta : float
         A node at depth d splits with prior probability alpha · (1 + d)^−beta.
     k : float
@@ -75,6 +82,7 @@ class BARTRegressor(ForestRegressor):
         n_jobs: int | None = None,
         random_state: Any = None,
         *,
+        n_xbart_runs: int | None = None,
         alpha: float = 0.95,
         beta: float = 2.0,
         k: float = 2.0,
@@ -89,6 +97,7 @@ class BARTRegressor(ForestRegressor):
         self.burn_in = burn_in
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.n_xbart_runs = n_xbart_runs
         self.alpha = alpha
         self.beta = beta
         self.k = k
@@ -129,7 +138,7 @@ class BARTRegressor(ForestRegressor):
     def _sample(self, training: TrainingSet, seed: np.random.SeedSequence) -> Posterior:
         self._check_parameters()
         n_rows, n_variables = training.X.shape
-        n_trees = int(self.n_trees or max(default_n_trees(n_rows), _USUAL_TREES))
+        n_trees = int(self.n_trees or max(default_n_trees(n_rows), _MIN_TREES))
         n_chains, n_draws, n_threads = int(self.n_chains), int(self.n_draws), self._n_threads()
         require_memory(
             2 * n_rows * n_variables
@@ -143,38 +152,65 @@ class BARTRegressor(ForestRegressor):
 
         xbart_seed, *chain_seeds = seed.spawn(n_chains + 1)
         binned = bin_columns(training.X, training.n_categories)
-        starts = self._grow_starts(binned, training, n_trees, xbart_seed) if self.init == "xbart" else None
+        starts = self._grow_starts(binned, training, n_trees, xbart_seed) if self.init == "xbart" else []
         predictors, abandoned = Predictors.of(binned, training.weights), Event()
 
         def run(number: int) -> Posterior:
-            chain = Chain.of_stumps(
-                predictors, training.y, n_trees, variance, new_stream(chain_seeds[number])
-            )
+            stream = new_stream(chain_seeds[number])
+            chain = Chain.of_stumps(predictors, training.y, n_trees, variance, stream)
             if starts:
-                chain.variance[0] = starts.sigma[0, number] ** 2
-                if plant(chain, predictors, starts.forest, number):
-                    run_chain(chain, predictors, prior, _BURN_IN_AFTER_PRUNING, 1, lambda _: None, abandoned)
-            return run_chain(chain, predictors, prior, self.burn_in_, n_draws, bar.update, abandoned)
+                start, draw = starts[number]
+                chain.variance[0] = start.sigma[0, draw] ** 2
+                if plant(chain, predictors, start.forest, draw):
+                    run_chain(chain, predictors, prior, _BURN_IN_AFTER_PRUNING, 1, lambda _: report(0))
+            return run_chain(chain, predictors, prior, self.burn_in_, n_draws, report)
 
-        with self._progress_bar(n_chains * (self.burn_in_ + n_draws), "iteration") as bar:
+        with self._reporting(n_chains * (self.burn_in_ + n_draws), "iteration", abandoned) as report:
             forests, sigmas = zip(*map_in_threads(run, range(n_chains), n_threads, abandoned), strict=True)
         return Posterior(Forest.joined(forests), np.concatenate(sigmas))
 
     def _grow_starts(
         self, binned: Binned, training: TrainingSet, n_trees: int, seed: np.random.SeedSequence
-    ) -> Posterior:
-        """One XBART sweep for each chain, after XBART's own burn-in."""
-        settings = Settings(n_trees, n_sweeps=_XBART_BURN_IN + int(self.n_chains), burn_in=_XBART_BURN_IN)
-        with self._progress_bar(settings.n_sweeps, "sweep") as bar:
-            return sample_binned(
-                binned, training.y, training.weights, settings, seed, self._n_threads(), bar.update
-            )
+    ) -> list[tuple[Posterior, int]]:
+        """For each chain an XBART run, and which of its sweeps after burn-in to start from."""
+        n_runs = int(min(self.n_xbart_runs or self.n_chains, self.n_chains))
+        burn_in = _PAPERS_XBART_BURN_IN if self.n_xbart_runs == 1 else _SHORT_XBART_BURN_IN
+        shares = [len(chains) for chains in np.array_split(range(self.n_chains), n_runs)]
+        seeds, abandoned = seed.spawn(n_runs), Event()
+        # On large data the threads share each run instead, which holds one run's state in memory.
+        side_by_side = n_runs > 1 and binned.codes.size <= _VALUES_FOR_RUNS_SIDE_BY_SIDE
+        across, within = (self._n_threads(), 1) if side_by_side else (1, self._n_threads())
+
+        def run(number: int) -> Posterior:
+            settings = Settings(n_trees, n_sweeps=burn_in + shares[number], burn_in=burn_in)
+            y, weights = training.y, training.weights
+            return sample_binned(binned, y, weights, settings, seeds[number], within, lambda: report(1))
+
+        with self._reporting(n_runs * burn_in + self.n_chains, "sweep", abandoned) as report:
+            runs = map_in_threads(run, range(n_runs), across, abandoned)
+        return [(run, draw) for run in runs for draw in range(run.forest.n_draws)]
+
+    @contextmanager
+    def _reporting(self, total: int, unit: str, abandoned: Event) -> Iterator[Callable[[int], None]]:
+        """Threads report their progress through this, and it stops them once the fit is abandoned."""
+        lock = Lock()
+
+        def report(count: int) -> None:
+            if abandoned.is_set():
+                raise InterruptedError
+            with lock:
+                bar.update(count)
+
+        with self._progress_bar(total, unit) as bar:
+            yield report
 
     def _check_parameters(self) -> None:
         if self.init not in ("xbart", "cold"):
             raise ValueError(f"init must be 'xbart' or 'cold'; got {self.init!r}.")
         if self.n_trees is not None:
-            check_scalar(self.n_trees, "n_trees", Integral, min_val=1)
+            check_scalar(self.n_trees, "n_trees", Integral, min_val=1, max_val=MAX_TREES)
+        if self.n_xbart_runs is not None:
+            check_scalar(self.n_xbart_runs, "n_xbart_runs", Integral, min_val=1)
         for name, least in (("n_chains", 1), ("n_draws", 1), ("burn_in", 0)):
             check_scalar(getattr(self, name), name, Integral, min_val=least)
         for name, low, high in (("alpha", 0, 1), ("q", 0, 1), ("k", 0, np.inf)):

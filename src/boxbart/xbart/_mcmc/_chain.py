@@ -1,7 +1,6 @@
 """Run one chain, in slices short enough for Ctrl-C and a progress bar."""
 
 from collections.abc import Callable
-from threading import Event
 
 import numpy as np
 
@@ -22,7 +21,6 @@ def run_chain(
     burn_in: int,
     n_draws: int,
     report: Callable[[int], object],
-    abandoned: Event,
 ) -> Posterior:
     """`report` is told how many more iterations are done."""
     n_trees = len(chain.nodes)
@@ -31,8 +29,6 @@ def run_chain(
     chain.nodes["split_record"][:, : chain.sizes.max()] = -1
     step, last = -burn_in * n_trees, n_draws * n_trees
     while step < last:
-        if abandoned.is_set():
-            raise InterruptedError
         trace = trace.with_room()
         reached = _advance(chain, predictors, prior, trace, step, min(step + slice_length, last))
         report(reached // n_trees - step // n_trees)
