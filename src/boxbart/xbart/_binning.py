@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boxbart._jit import kernel
+from boxbart.xbart._threads import map_in_threads
 
 MISSING = 255
 MAX_BINS = 255
@@ -24,7 +25,9 @@ class Binned(NamedTuple):
     has_missing: np.ndarray  # bool (columns,)
 
 
-def bin_columns(X: np.ndarray, n_categories: np.ndarray, max_bins: int = MAX_BINS) -> Binned:
+def bin_columns(
+    X: np.ndarray, n_categories: np.ndarray, max_bins: int = MAX_BINS, n_threads: int = 1
+) -> Binned:
     """Bin X, in which NaN is missing. `n_categories` is 0 for a numeric column, and at most MAX_BINS."""
     n_rows, n_columns = X.shape
     categorical = np.asarray(n_categories) > 0
@@ -35,13 +38,16 @@ def bin_columns(X: np.ndarray, n_categories: np.ndarray, max_bins: int = MAX_BIN
     # Cosine spacing makes the bins finer in the tails, where equal shares of the rows span the most.
     quantiles = (1 - np.cos(np.pi * np.arange(1, max_bins) / max_bins)) / 2
     step = max(_VALUES_PER_BATCH // n_rows, 4)
-    for start in range(0, n_columns, step):
+
+    def bin_batch(start: int) -> None:
         batch = slice(start, start + step)
         columns = np.array(X[:, batch].T, np.float64, order="C")
         ordered = np.sort(columns)
         has_missing[batch] = np.isnan(ordered[:, -1])
         _place_edges(ordered, quantiles, categorical[batch], edges[batch], n_bins[batch])
         _encode(columns, categorical[batch], edges[batch], codes[batch])
+
+    map_in_threads(bin_batch, range(0, n_columns, step), n_threads)
     return Binned(codes, edges, n_bins, categorical, has_missing)
 
 

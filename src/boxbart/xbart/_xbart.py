@@ -37,8 +37,8 @@ class XBARTRegressor(ForestRegressor):
     cutpoints : {"binned", "adaptive"}
         Whether cuts are edges of bins that are fixed once or, as in the papers, ranks of each node's rows.
     n_jobs : int, optional
-        Threads, as in scikit-learn; they never change the draws. A binned fit uses at most √(n / 10,000),
-        and an adaptive fit one.
+        Threads, as in scikit-learn; they never change the draws. Binned trees grow in at most √(n / 10,000),
+        adaptive ones in one.
     random_state : int, optional
         The seed.
     alpha, beta : float
@@ -106,7 +106,7 @@ class XBARTRegressor(ForestRegressor):
                     max(math.isqrt(n_rows), 100) if isinstance(self.n_cutpoints, str) else self.n_cutpoints
                 )
                 return sample_adaptive(training, n_cutpoints, settings, seed, bar.update)
-            binned = bin_columns(training.X, training.n_categories, self.max_bins)
+            binned = bin_columns(training.X, training.n_categories, self.max_bins, self._n_threads())
             return sample_binned(
                 binned, training.y, training.weights, settings, seed, self._n_threads(), bar.update
             )

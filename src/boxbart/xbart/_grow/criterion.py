@@ -78,7 +78,7 @@ def _gain_and_inverse_size(criterion: Criterion, left_weight: Any, left_sum: Any
 @subroutine(forceinline=True)
 def _bits_from(plane: np.ndarray, entry: int, lowest: int) -> Any:
     """32 bits of each tally in a line: unlike whole words, every processor turns those into floats at once."""
-    return high_half(load(plane, entry, LANES) * (1 << (32 - lowest)))
+    return high_half(load(plane, entry, LANES), full(32 - lowest, LANES))
 
 
 @subroutine

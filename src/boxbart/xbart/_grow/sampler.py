@@ -28,7 +28,7 @@ _WORKING_BYTES_PER_ROW = 40
 _BYTES_PER_KEPT_TREE = 2000  # Ten nodes, with the copies made while storing them.
 # Each thread reads every other's histograms, so t threads pay only with this many rows times t².
 _ROWS_PER_SQUARED_THREAD = 10_000
-_VALUES_PER_CALL = 20_000_000  # Trees × rows × lanes. Python sees Ctrl-C only between calls.
+_VALUES_PER_CALL = 60_000_000  # Trees × rows × lanes. Python sees Ctrl-C only between calls.
 
 
 class Settings(NamedTuple):

@@ -32,15 +32,15 @@ def maximum(a: Any, b: Any) -> Any:
 
 
 @intrinsic
-def high_half(typing: Any, words: Any) -> Any:
-    """The top 32 bits of each word, as a signed integer: one shuffle, where truncating takes three."""
+def high_half(typing: Any, words: Any, shifts: Any) -> Any:
+    """The top 32 bits of each `word << shift`, signed: one shuffle, where truncating takes three."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        halves = builder.bitcast(arguments[0], ir.VectorType(_INTEGERS.element, 2 * LANES))
+        halves = builder.bitcast(builder.shl(*arguments), ir.VectorType(_INTEGERS.element, 2 * LANES))
         high = range(int(sys.byteorder == "little"), 2 * LANES, 2)
         return builder.shuffle_vector(halves, halves, _INTEGERS(list(high)))
 
-    return Lanes(types.int32, LANES)(words), emit
+    return Lanes(types.int32, LANES)(words, shifts), emit
 
 
 @intrinsic
