@@ -1,1 +1,61 @@
 """Downloads and the reading of tables."""
+
+from boxbart._sources import source_digest
+from boxbart.study.xbart.cells import check_presets
+from boxbart.study.xbart.data import prepared, uci_sets
+
+try:
+    check_presets(PLAN.config, config.get("methods", {}))
+except StudyError as error:
+    sys.exit(str(error))
+
+
+def uci_files(wildcards):
+    if PLAN.config.uci_folder is None:
+        return uci_sets.DOWNLOAD_FILE
+    return uci_sets.files_in(PLAN.config.uci_folder, wildcards.name)
+
+
+def user_table(wildcards):
+    from boxbart.study.xbart.data.user import summarise
+
+    tables = PLAN.config.tables.items()
+    return next(named for named in tables if summarise(*named).content == wildcards.content)
+
+
+# Compute nodes are often offline.
+rule download_uci:
+    output:
+        uci_sets.DOWNLOAD_FILE,
+    log:
+        "logs/data/download-{name}.log",
+    localrule: True
+    script:
+        "../scripts/download_uci.py"
+
+
+rule prepare_uci:
+    input:
+        uci_files,
+    output:
+        prepared.UCI_FILE,
+    log:
+        "logs/data/{name}-{content}.log",
+    localrule: True
+    params:
+        code=lambda wildcards: source_digest("boxbart.study.xbart.data.uci"),
+    script:
+        "../scripts/prepare_uci.py"
+
+
+# The file is named after its values, so it is never out of date.
+rule prepare_table:
+    output:
+        prepared.USER_FILE,
+    log:
+        "logs/data/table-{content}.log",
+    localrule: True
+    params:
+        table=user_table,
+    script:
+        "../scripts/prepare_table.py"

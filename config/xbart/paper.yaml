@@ -1,0 +1,186 @@
+# He, Yalov and Hahn (2019), and He and Hahn (2023). A replicate is one data set, or one split of a real one.
+methods:
+  xbart_2019:
+    label: XBART 2019
+    estimator: xbart
+    parameters:
+      <<: &grow_from_root {cutpoints: adaptive, n_trees: rule, n_sweeps: 40, burn_in: 15, alpha: 0.95, beta: 1.25}
+      tau: 0.3
+      mtry: sqrt
+      n_cutpoints: sqrt
+  xbart_2023:
+    label: XBART 2023
+    estimator: xbart
+    parameters: &settings_2023 {<<: *grow_from_root, tau: null, mtry: null, n_cutpoints: 100}
+  xbart_binned:
+    label: XBART 2023, binned
+    estimator: xbart
+    parameters: {<<: *settings_2023, cutpoints: binned}
+  xbart_default:
+    label: XBARTRegressor()
+    estimator: xbart
+
+  bart_2019:
+    label: BART MCMC
+    estimator: bart
+    parameters:
+      <<: &cold {init: cold, n_trees: 200, n_chains: 1, alpha: 0.95, beta: 2, k: 2, nu: 3, q: 0.9}
+      burn_in: 5000
+      n_draws: 2000
+  bart_cold:
+    label: One cold chain
+    estimator: bart
+    parameters: {<<: *cold, burn_in: 1000, n_draws: 2500}
+  bart_warm:
+    label: Warm start
+    estimator: bart
+    parameters: {<<: *cold, init: xbart, n_trees: rule, n_chains: 25, burn_in: 0, n_draws: 100}
+  bart_cold_chains: # As many iterations as the one cold chain.
+    label: 25 cold chains
+    estimator: bart
+    parameters: {<<: *cold, n_trees: rule, n_chains: 25, burn_in: 40, n_draws: 100}
+  bart_default:
+    label: BARTRegressor()
+    estimator: bart
+
+  xgboost_tuned:
+    label: XGBoost tuned
+    estimator: xgboost
+    parameters: {n_estimators: 1000, subsample: 0.8, gamma: 0.1, folds: 5, patience: 20}
+    grid:
+      learning_rate: [0.1, 0.3]
+      max_depth: [4, 8, 12]
+      colsample_bytree: [0.7, 1]
+      min_child_weight: [1, 10, 15]
+  xgboost:
+    label: XGBoost default
+    estimator: xgboost
+  lightgbm:
+    label: LightGBM
+    estimator: lightgbm
+    parameters: {num_leaves: 8, n_estimators: 5000, folds: 1, patience: 50}
+  random_forest:
+    label: Random forest
+    estimator: random_forest
+    parameters: {n_estimators: 500, max_features: 0.334, min_samples_leaf: 5}
+  neural_network:
+    label: Neural network
+    estimator: neural_network
+    parameters: {hidden_layer_sizes: [256, 256], early_stopping: true}
+  histogram_boosting:
+    label: HistGradientBoostingRegressor()
+    estimator: histogram_boosting
+
+designs:
+  xbart2019_accuracy: # Table 3
+    experiment: xbart_simulated
+    replicates: 5
+    shared:
+      function: &functions [linear, single_index, trig_poly, max]
+      n: [10000, 50000, 250000]
+      p: 30
+      kappa: [1, 10]
+      method: [xbart_2019, xbart_default, xgboost_tuned, xgboost, lightgbm, random_forest, neural_network]
+
+  xbart2019_bart: # The supplement
+    experiment: xbart_simulated
+    replicates: 5
+    shared: {function: *functions, n: 10000, p: 30, kappa: [1, 10], method: [xbart_2019, bart_2019]}
+
+  xbart2023_simulation:
+    experiment: xbart_simulated
+    replicates: 5
+    shared:
+      function: *functions
+      predictors: [independent, factor]
+      noise: [gaussian, t3]
+      kappa: [1, 10]
+      method: &methods_2023 [xbart_2023, xbart_default, xgboost_tuned, xgboost, lightgbm, random_forest, neural_network]
+    grids:
+      - {n: [10000, 50000, 250000], p: 30}
+      - {n: 1000, p: [100, 1000]}
+      - {n: 300, p: 500}
+      - {n: 500, p: 1000}
+
+  xbart2023_real: # Table 3
+    experiment: xbart_real
+    replicates: 20
+    shared: {method: *methods_2023}
+    grids: &real_data
+      - source: bundled
+        data: [statecrime, grunfeld, engel, star98, diabetes, anes96, fair, randhie]
+      - when: uci
+        source: uci
+        data: [CASP, Energy, AirQuality, BiasCorrection, ElectricalStability, GasTurbine, ResidentialBuilding]
+
+  xbart2023_coverage: # Table 4
+    experiment: xbart_intervals
+    replicates: 100
+    shared: &table4
+      function: *functions
+      n: 10000
+      p: 30
+      kappa: [1, 2]
+      method: [xbart_2023, bart_cold, bart_warm]
+
+  # Ours, past the papers.
+
+  xbart_coverage_variants: # What Table 4 leaves unstated, and 25 cold chains
+    experiment: xbart_intervals
+    replicates: 20
+    shared: *table4
+    grids:
+      - {method: xbart_2023, changes: [{mtry: sqrt}]}
+      - {method: bart_cold, changes: {n_trees: rule}}
+      - {method: bart_cold_chains, changes: [{}, {burn_in: 1000}]}
+
+  xbart_traces:
+    experiment: xbart_traces
+    replicates: 1
+    shared: {function: *functions, n: 10000, p: 30, kappa: 1}
+    grids:
+      - {method: bart_cold, changes: {n_trees: rule}}
+      - {method: [bart_cold_chains, bart_warm]}
+
+  xbart_cutpoints:
+    experiment: xbart_simulated
+    replicates: 5
+    shared: {function: *functions, kappa: [1, 10], method: [xbart_2023, xbart_binned]}
+    grids:
+      - {n: [10000, 50000, 250000], p: 30}
+      - {n: 1000, p: 100}
+
+  xbart_settings:
+    experiment: xbart_simulated
+    replicates: 20
+    shared: {function: *functions, n: 10000, p: 30, kappa: 1, method: xbart_binned}
+    grids:
+      - {}
+      - changes: [{n_sweeps: 10, burn_in: 4}, {n_sweeps: 20, burn_in: 8}, {n_sweeps: 80, burn_in: 30}, {n_sweeps: 160, burn_in: 60}]
+      - changes: [{burn_in: 0}, {burn_in: 2}, {burn_in: 5}, {burn_in: 30}]
+      - changes: [{n_trees: 10}, {n_trees: 20}, {n_trees: 60}, {n_trees: 120}]
+      - changes: [{mtry: 2}, {mtry: 5}, {mtry: 10}, {mtry: 20}]
+
+  xbart_default_intervals:
+    experiment: xbart_intervals
+    replicates: 20
+    shared:
+      function: [linear, single_index, trig_poly, max, friedman, steps]
+      n: [2000, 10000, 30000]
+      p: 30
+      kappa: [1, 2]
+      method: bart_default
+
+  xbart_default_accuracy:
+    experiment: xbart_real
+    replicates: 20
+    shared: {method: [xbart_default, bart_default, histogram_boosting]}
+    grids: *real_data
+
+  xbart_user_tables:
+    experiment: xbart_real
+    replicates: 20
+    shared:
+      source: user
+      data: $tables
+      method: [xbart_default, bart_default, xgboost_tuned, xgboost, lightgbm, random_forest, neural_network, histogram_boosting]

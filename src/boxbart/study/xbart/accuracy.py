@@ -1,0 +1,26 @@
+"""One method's error and time on one split."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from boxbart.study.xbart import methods
+from boxbart.study.xbart.simulation import Split
+
+
+def generate(settings: dict[str, Any], seed: int) -> dict[str, Any]:
+    """The recipe of a split, simulated or real."""
+    return settings | {"seed": seed}
+
+
+def measure(preset: methods.Preset, split: Split, seed: int) -> dict[str, Any]:
+    """The time covers tuning, fitting and predicting."""
+    model = methods.build(preset, len(split.y_train), seed)
+    predicted, times = methods.timed(lambda: model.fit(split.x_train, split.y_train).predict(split.x_test))
+    chosen = json.dumps(model.chosen_) if hasattr(model, "chosen_") else None
+    return {"rmse": rmse(predicted, split.y_test), "chosen": chosen, **times}
+
+
+def rmse(predicted: np.ndarray, truth: np.ndarray) -> float:
+    return float(np.sqrt(np.mean((predicted - truth) ** 2)))

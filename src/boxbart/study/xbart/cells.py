@@ -1,0 +1,145 @@
+"""The settings of the XBART experiments: a method's preset, on a simulated or a real problem."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, Self
+
+from pydantic import Field, ValidationInfo, model_validator
+
+from boxbart.study.config import Config, suggest
+from boxbart.study.errors import StudyError
+from boxbart.study.experiment import Cell
+from boxbart.study.xbart import methods
+from boxbart.study.xbart.data import bundled, prepared, uci_sets
+
+MAX_SIMULATED_VALUES = 10**9
+_COLUMNS_USED = {"linear": 2, "single_index": 10, "trig_poly": 4, "max": 3, "friedman": 5, "steps": 4}
+
+
+class MethodCell(Cell):
+    """A design names the `method`, and perhaps `changes` to its parameters. The rest is the preset's."""
+
+    method: str
+    changes: dict[str, Any] = Field(default={})
+    label: str
+    estimator: str
+    parameters: dict[str, Any]
+    grid: dict[str, list[Any]]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_preset(cls, settings: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        config: Any = info.context
+        preset = config.methods[_one_of(config.methods, settings.get("method"), "method")].model_dump()
+        if isinstance(changes := settings.get("changes"), dict):
+            preset["parameters"] |= changes
+        return preset | settings
+
+    def late_modules(self) -> tuple[str, ...]:
+        return (methods.ESTIMATORS[self.estimator],)
+
+    @model_validator(mode="after")
+    def _known_estimator(self) -> Self:
+        if self.estimator not in methods.ESTIMATORS:
+            known = ", ".join(methods.ESTIMATORS)
+            raise StudyError(
+                f"config: methods.{self.method}.estimator: {self.estimator!r} is not one of {known}"
+            )
+        if self.grid and self.estimator not in methods.TUNABLE:
+            raise StudyError(
+                f"config: methods.{self.method}.grid: only {' and '.join(methods.TUNABLE)} take one"
+            )
+        return self
+
+
+class SimulatedCell(MethodCell):
+    function: str
+    n: int = Field(ge=24)
+    p: int
+    kappa: float = Field(ge=0)
+    predictors: Literal["independent", "factor"] = "independent"
+    noise: Literal["gaussian", "t3"] = "gaussian"
+
+    @model_validator(mode="after")
+    def _possible(self) -> Self:
+        if self.p < (needed := _COLUMNS_USED[_one_of(_COLUMNS_USED, self.function, "function")]):
+            raise ValueError(f"function {self.function!r} needs p of at least {needed}, not {self.p}")
+        if self.predictors == "factor" and self.p % 5:
+            raise ValueError(f"factor predictors need p to be a multiple of 5, not {self.p}")
+        if self.n * self.p > MAX_SIMULATED_VALUES:
+            raise ValueError(f"n × p is {self.n * self.p:,}; the limit is {MAX_SIMULATED_VALUES:,}")
+        return self
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.n, self.p
+
+    def problem_settings(self) -> dict[str, Any]:
+        return self.model_dump(include={"function", "n", "p", "kappa", "predictors", "noise"})
+
+
+class PosteriorCell(SimulatedCell):
+    @model_validator(mode="after")
+    def _has_draws(self) -> Self:
+        if self.estimator not in ("xbart", "bart"):
+            raise ValueError(f"method {self.method!r} has no posterior draws")
+        return self
+
+
+class RealCell(MethodCell):
+    """A design names the `source` and the `data`. The rest is looked up."""
+
+    source: Literal["bundled", "uci", "user"]
+    data: str
+    content: str
+    shape: tuple[int, int] = Field(exclude=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_data(cls, settings: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        config: Any = info.context
+        content, *shape = _look_up(config, settings.get("source"), settings.get("data"))
+        return settings | {"content": content, "shape": shape}
+
+    def problem_settings(self) -> dict[str, Any]:
+        return self.model_dump(include={"source", "data", "content"})
+
+    def input_files(self) -> tuple[str, ...]:
+        return () if self.source == "bundled" else (prepared.file(self.source, self.data, self.content),)
+
+    def late_modules(self) -> tuple[str, ...]:
+        reader = ("boxbart.study.xbart.data.uci",) if self.source == "uci" else ()
+        return (*super().late_modules(), *reader)
+
+
+def check_presets(config: Config, names: Iterable[str]) -> None:
+    """Build each preset once, so that its library refuses a misspelt parameter. This loads the library."""
+    for name in names:
+        preset = MethodCell.model_validate({"method": name}, context=config)
+        try:
+            methods.build(preset, rows=100, seed=0, warm_up=False)
+        except ValueError as error:
+            raise StudyError(f"config: methods.{name}: {error}") from None
+
+
+def _look_up(config: Config, source: object, name: object) -> tuple[str, int, int]:
+    """A hash of the data, its rows and its predictors."""
+    if source == "user":
+        from boxbart.study.xbart.data.user import summarise
+
+        name = _one_of(config.tables, name, "table")
+        return summarise(name, config.tables[name])
+    if source == "uci":
+        name = _one_of(uci_sets.SETS, name, "UCI set")
+        return (
+            uci_sets.content(config.uci_folder, name),
+            uci_sets.SETS[name].rows,
+            uci_sets.SETS[name].predictors,
+        )
+    shipped = bundled.SETS[_one_of(bundled.SETS, name, "bundled data set")]
+    return "", shipped.rows, shipped.predictors
+
+
+def _one_of(known: Iterable[str], name: object, what: str) -> str:
+    if not isinstance(name, str) or name not in known:
+        raise ValueError(f"no {what} {name!r}{suggest(name, known)}")
+    return name

@@ -1,0 +1,1 @@
+"""Real data: the sets inside our dependencies, the UCI sets and the tables of users."""

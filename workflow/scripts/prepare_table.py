@@ -1,0 +1,5 @@
+from boxbart.study.logs import logged
+from boxbart.study.xbart.data.user import prepare
+
+with logged(snakemake.log[0]):
+    prepare(*snakemake.params.table, snakemake.wildcards.content, snakemake.output[0])
