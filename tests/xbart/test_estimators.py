@@ -90,7 +90,7 @@ def test_forests_without_splits_export(model):
 
 def test_threads_do_not_change_the_draws(model):
     rng = np.random.default_rng(0)
-    X = rng.normal(size=(33_000, 3))  # Enough for XBART to use a second thread.
+    X = rng.normal(size=(40_000, 3))  # Enough for XBART to use a second thread.
     y = X[:, 0] * X[:, 1] + rng.normal(size=len(X))
     one, three = (clone(model).set_params(n_jobs=n_jobs).fit(X, y) for n_jobs in (1, 3))
     assert (one.predict_draws(X) == three.predict_draws(X)).all()
@@ -181,8 +181,8 @@ def test_files_of_version_1_still_open(estimator):
 
 
 def test_a_failed_save_keeps_the_old_file(table, tmp_path, monkeypatch):
-    def fill_the_disk(path, **_):
-        path.write_bytes(b"half")
+    def fill_the_disk(file, **_):
+        file.write(b"half")
         raise OSError("No space left on device")
 
     (tmp_path / "model").write_text("old")
@@ -224,7 +224,7 @@ def test_ctrl_c_stops_a_fit(endless, n_jobs, monkeypatch):
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 
     monkeypatch.setattr(tqdm, "update", interrupt_once)
-    X = np.random.default_rng(0).normal(size=(33_000, 2))
+    X = np.random.default_rng(0).normal(size=(40_000, 2))
     handler = signal.signal(
         signal.SIGINT, signal.default_int_handler
     )  # Background jobs inherit it as ignored.

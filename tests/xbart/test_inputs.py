@@ -164,6 +164,22 @@ def test_values_missing_only_at_predict_follow_the_majority(model, rng, side):
     assert model.predict([[np.nan]]) == model.predict([[side]])
 
 
+def test_masked_values_are_missing(model, data):
+    X, y = data
+    masked = np.ma.masked_greater(X, 1)
+    assert (
+        clone(model).fit(masked, y).predict(masked) == model.fit(masked.filled(np.nan), y).predict(masked)
+    ).all()
+    with pytest.raises(ValueError, match="y is missing"):
+        model.fit(X, masked[:, 0])
+
+
+def test_a_column_that_was_empty_at_fit_may_hold_anything(model, shops):
+    frame, y, _ = shops
+    model.fit(frame.assign(town=np.nan), y)
+    assert (model.predict(frame) == model.predict(frame.assign(town=np.nan))).all()
+
+
 def test_nullable_columns_are_read_as_nan(model, data):
     X, y = data
     X = np.where(X > 1, np.nan, np.round(X))
@@ -259,6 +275,7 @@ def test_dates_mean_the_same_in_any_unit_or_zone(model, rng):
         days.astype("date32[pyarrow]"),
     ):
         assert (model.predict(same.to_frame("day")) == expected).all()
+    assert (model.predict(days.to_numpy()[:, None]) == expected).all()
 
 
 def test_durations_and_times_of_day(model, rng):

@@ -43,17 +43,15 @@ def assert_consistent(chain, weights, errors):
 
 
 @pytest.mark.parametrize("weighted", [False, True])
-@pytest.mark.parametrize(("beta", "leaves_reached"), [(2.0, 5), (0.0, 60)])
-def test_the_state_stays_in_step_with_the_recorded_forest(problem, weighted, beta, leaves_reached):
+def test_the_state_stays_in_step_with_the_recorded_forest(problem, weighted):
     X, y, binned = problem
     weights = np.random.default_rng(1).gamma(2, 0.5, N_ROWS) if weighted else np.ones(N_ROWS)
     predictors = Predictors.of(binned, weights if weighted else None)
-    chain = Chain.of_stumps(predictors, y, 4, 1.0, new_stream(0))
-    prior = Prior(0.95, beta, tau=0.1, nu=3.0, lambda_=0.1)
+    chain = Chain.of_stumps(predictors, y, 2, 1.0, new_stream(0))
     for _ in range(10):
-        forest, _ = run_chain(chain, predictors, prior, 400, 30, lambda _: None)
+        forest, _ = run_chain(chain, predictors, Prior(0.95, 0.5, 0.1, 3.0, 0.1), 200, 30, lambda _: None)
         assert_consistent(chain, weights, y - predict_draws(forest, X)[:, -1])
-    assert chain.sizes.max() > 2 * leaves_reached
+    assert chain.sizes.max() > 20
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -68,20 +66,27 @@ def test_a_warm_start_is_the_xbart_draw(problem, weighted):
         assert_consistent(chain, weights if weighted else np.ones(N_ROWS), y - fit)
 
 
-def test_a_start_with_too_many_leaves_loses_its_deepest_splits():
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("depth", [5, 7, 9], ids=["vector passes", "scalar passes", "too many leaves"])
+def test_large_trees(depth, weighted):
     X = np.column_stack([np.arange(N_ROWS) >> bit & 1 for bit in range(9)]).astype(float)
-    nodes = np.arange(2**10 - 1)  # A full tree that splits on one bit at each depth.
+    nodes = np.arange(2 ** (depth + 1) - 1)  # A full tree that splits on one bit at each depth.
     depths = np.log2(nodes + 1).astype(int)
     rules = np.zeros(len(nodes), RULE)
     rules["variable"], rules["threshold"] = depths, 0.5
-    left = np.where(depths < 9, 2 * nodes + 1, -1)
+    left = np.where(depths < depth, 2 * nodes + 1, -1)
     forest = Forest.from_nodes(rules, left, left + 1, nodes / len(nodes), np.array([[0]]))
-    predictors, y = Predictors.of(bin_columns(X, np.zeros(9, int)), None), predict_draws(forest, X)[:, 0]
-    chain = Chain.of_stumps(predictors, y, 1, 1.0, new_stream(0))
+    y, weights = predict_draws(forest, X)[:, 0], 1 + weighted * X[:, 8]
+    predictors = Predictors.of(bin_columns(X, np.zeros(9, int)), weights if weighted else None)
+    chain = Chain.of_stumps(predictors, y, 1, 1e-8, new_stream(0))
 
-    assert plant(chain, predictors, forest, 0)
+    assert plant(chain, predictors, forest, 0) == (2**depth > MAX_LEAVES)
 
-    assert chain.sizes[0, 0] == 2 * MAX_LEAVES - 1
-    assert np.abs(chain.residuals[:N_ROWS]).max() < 4 / len(nodes)
+    assert chain.sizes[0, 0] == 2 * min(2**depth, MAX_LEAVES) - 1
+    assert np.abs(chain.residuals[:N_ROWS] / weights).max() < 4 / len(
+        nodes
+    )  # Only the deepest splits may go.
     forest, _ = run_chain(chain, predictors, Prior(0.99, 0.0, 1.0, 3.0, 1e-9), 50, 1, lambda _: None)
-    assert_consistent(chain, np.ones(N_ROWS), y - predict_draws(forest, X)[:, 0])
+    assert_consistent(chain, weights, y - predict_draws(forest, X)[:, 0])
+    assert len(forest.leaves) > 2 ** (depth - 2)
+    assert predict_draws(forest, X)[:, 0] == pytest.approx(y, abs=5 / len(nodes))

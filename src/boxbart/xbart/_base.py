@@ -194,7 +194,7 @@ class ForestRegressor(RegressorMixin, BaseEstimator, metaclass=ABCMeta):
 
 
 def _has_names(X: Any, table: Any) -> bool:
-    """An array of objects is read as a frame too, but its columns are known only by position."""
+    """Some arrays are read as frames too, but their columns are known only by position."""
     return is_frame(table) and not isinstance(X, np.ndarray)
 
 

@@ -29,8 +29,8 @@ class Column(NamedTuple):
 
 
 def as_table(X: Any, estimator: Any) -> Any:
-    """A pandas frame if X is any frame or holds objects, and otherwise a float array."""
-    if hasattr(X, "__arrow_c_stream__") and np.ndim(X) != 1 and not hasattr(X, "iloc"):
+    """A pandas frame if X is any frame or holds objects, dates or a mask, and otherwise a float array."""
+    if hasattr(X, "__arrow_c_stream__") and hasattr(X, "columns") and not is_frame(X):
         import pyarrow
 
         X = pyarrow.table(X).to_pandas()
@@ -38,10 +38,10 @@ def as_table(X: Any, estimator: Any) -> Any:
         if 0 in X.shape:
             raise ValueError(f"X needs at least one row and one column; its shape is {X.shape}.")
         return X
-    holds_objects = getattr(X, "dtype", None) == np.dtype(object)
-    dtype = None if holds_objects else [np.float64, np.float32]
-    X = check_array(X, dtype=dtype, ensure_all_finite=False, estimator=estimator, input_name="X")
-    return _as_frame(X) if holds_objects else X
+    needs_frame = isinstance(X, np.ndarray) and (X.dtype.kind in "OMm" or np.ma.is_masked(X))
+    dtype = None if needs_frame else [np.float64, np.float32]
+    checked = check_array(X, dtype=dtype, ensure_all_finite=False, estimator=estimator, input_name="X")
+    return _as_frame(X) if needs_frame else checked
 
 
 def is_frame(X: Any) -> bool:
@@ -97,6 +97,8 @@ def _encode_frame(frame: Any, columns: list[Column]) -> np.ndarray:
 
 
 def _learn_column(name: str, values: Any) -> Column:
+    if values.isna().all():
+        return Column(name, "category")  # Whatever it holds at predict is unseen.
     kind = _kind(name, values)
     if kind != "category":
         return Column(name, kind)

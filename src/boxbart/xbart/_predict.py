@@ -32,7 +32,9 @@ def reduce_draws(
 ) -> np.ndarray:
     """`reduce` turns a batch's draws, (rows, draws), into (rows, width). It may overwrite them."""
     # A memory-mapped model is read-only, which would be a second signature.
-    rules, splits, leaves, bounds = (np.require(array, requirements="CAWE") for array in forest[:4])
+    rules, splits, leaves, bounds = (
+        np.require(array, requirements=["C", "A", "W"]).view(np.ndarray) for array in forest[:4]
+    )
     forest = Forest(rules, splits, leaves, bounds, forest.n_trees)
     cost = X.shape[1] + forest.n_draws + len(leaves) // _LEAVES_PER_VALUE
     size = BLOCK * max(_VALUES_PER_BATCH // (BLOCK * cost), 1)

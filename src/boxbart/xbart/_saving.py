@@ -1,9 +1,9 @@
 """The model file: NumPy's npz archive of plain arrays and one JSON header. See docs/xbart.md."""
 
 import json
+import os
 import zipfile
 import zlib
-from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,7 +17,9 @@ VERSION = 1
 _TABLES = {"rules": RULE, "splits": SPLIT, "leaves": LEAF, "bounds": np.dtype(np.int64)}
 
 
-def write_model(path: str | PathLike[str], header: dict[str, Any], forest: Forest, sigma: np.ndarray) -> None:
+def write_model(
+    path: str | os.PathLike[str], header: dict[str, Any], forest: Forest, sigma: np.ndarray
+) -> None:
     """The file appears whole or not at all."""
     path = Path(path)
     text = json.dumps({"format": FORMAT, "version": VERSION, "n_trees": forest.n_trees, **header})
@@ -26,11 +28,14 @@ def write_model(path: str | PathLike[str], header: dict[str, Any], forest: Fores
         raise FileNotFoundError(f"Cannot save {path}: there is no folder {path.parent}.")
     with TemporaryDirectory(prefix=".saving-", dir=path.parent) as folder:
         partial = Path(folder, "model.npz")
-        np.savez_compressed(partial, header=np.array(text.encode()), sigma=sigma, **tables)
+        with partial.open("wb") as file:
+            np.savez_compressed(file, header=np.array(text.encode()), sigma=sigma, **tables)
+            file.flush()
+            os.fsync(file.fileno())
         partial.replace(path)
 
 
-def read_model(path: str | PathLike[str]) -> tuple[dict[str, Any], Forest, np.ndarray]:
+def read_model(path: str | os.PathLike[str]) -> tuple[dict[str, Any], Forest, np.ndarray]:
     with Path(path).open("rb") as file:
         try:
             archive = np.lib.npyio.NpzFile(file, allow_pickle=False)

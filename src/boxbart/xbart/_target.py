@@ -10,6 +10,8 @@ def as_numbers(values: Any, name: str, n_rows: int) -> np.ndarray:
     """One finite float per row."""
     if hasattr(values, "iloc") and values.isna().to_numpy().any():
         values = values.astype(object).where(values.notna(), np.nan)  # NumPy cannot convert pandas.NA.
+    elif np.ma.is_masked(values):
+        values = values.astype(np.float64).filled(np.nan)
     try:
         numbers = check_array(
             values, dtype=np.float64, ensure_2d=False, ensure_all_finite=False, input_name=name
