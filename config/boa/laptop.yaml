@@ -13,3 +13,4 @@ designs:
   boa_overlapping: {replicates: 3}
   boa_linkage: {replicates: 2}
   boa_scaling: {replicates: 2, skip: [{length: [200, 400]}]}
+  user_problems: {replicates: 5}

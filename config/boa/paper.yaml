@@ -117,3 +117,11 @@ designs:
     experiment: boa_runs
     replicates: 3
     shared: {<<: *trap5, pressure: 10, penalty: [s, design_effect], length: [25, 50, 100, 200, 400]}
+
+  user_problems:
+    experiment: boa_progress
+    replicates: 20
+    shared: {when: problems, penalty: [default, standard, sqrt_s, s, s_log2_s, design_effect, no_model]}
+    grids:
+      - problem: $problems
+      - {} # trap-5, as a yardstick

@@ -14,3 +14,4 @@ designs:
   boa_overlapping: {replicates: 2, override: {length: 16, runs: 2}}
   boa_linkage: {replicates: 2, override: {runs: 2}, grids: [{problem: trap, k: 5, length: 15}, {problem: nk, k: 4, length: 16}]}
   boa_scaling: {replicates: 2, override: {length: [10, 15, 20], runs: 2}}
+  user_problems: {replicates: 2}

@@ -17,6 +17,7 @@ def outline(layout: Layout, page: str) -> dict[str, Any]:
         "page": page,
         "scale": config.scale,
         "seed": config.seed,
+        "arguments": f"--config scale={config.scale}",
         "sections": [
             {
                 "title": section.title,
@@ -57,5 +58,6 @@ def _describe(layout: Layout, item: Item, rendered: bool) -> dict[str, Any]:
         "title": item.title,
         "needs": list(item.needs),
         "entry": layout.entry_file.format(item=item.name) if rendered else None,
-        "files": layout.files(item),
+        "links": [Path(file).relative_to(layout.folder).as_posix() for file in layout.files(item)],
+        "scale_note": layout.scale_note(item.name),
     }

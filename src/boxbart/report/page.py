@@ -43,7 +43,6 @@ def _load(item: dict[str, Any], folder: Path) -> dict[str, Any]:
     if item["entry"] is None:
         return {}
     loaded = json.loads(Path(item["entry"]).read_text(encoding="utf-8"))
-    loaded["links"] = [f"{Path(file).parent.name}/{Path(file).name}" for file in item["files"]]
     if item["kind"] == "figure":
         loaded["image"] = base64.b64encode((folder / "figures" / f"{item['name']}.png").read_bytes()).decode()
     return loaded

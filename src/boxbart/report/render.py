@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
@@ -18,7 +19,7 @@ def render(function: str, results: Results, scale: str, scale_note: str, outputs
     style.use_style()
     item = resolve_name(function)
     content, caption = item.make(results)
-    entry: dict[str, Any] = {"caption": caption, "scale_note": scale_note}
+    entry: dict[str, Any] = {"caption": caption}
     if item.kind == "figure":
         for extension, undated in (("pdf", {"CreationDate": None}), ("png", {})):
             with whole(outputs[extension]) as partial:
@@ -40,6 +41,6 @@ def join_scorecards(files: Sequence[str], output: str) -> None:
     write_text(output, tables.to_csv(pd.concat(parts)))
 
 
-def write_text(path: str, text: str) -> None:
+def write_text(path: str | Path, text: str) -> None:
     with whole(path) as partial:
         partial.write_text(text, encoding="utf-8")

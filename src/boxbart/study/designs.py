@@ -82,10 +82,9 @@ def _settings(config: Config, name: str) -> Iterator[dict[str, Any]]:
 
 
 def _is_on(config: Config, switch: object, name: str) -> bool:
-    value = getattr(config, str(switch), None)
-    if not isinstance(value, bool):
-        raise StudyError(f"config: designs.{name}.when: {switch!r} is not a true-or-false key of the config")
-    return value
+    if str(switch) not in Config.model_fields:
+        raise StudyError(f"config: designs.{name}.when: {switch!r} is not a key of the config")
+    return bool(getattr(config, str(switch)))
 
 
 def _matches(config: Config, settings: dict[str, Any], rule: dict[str, Any]) -> bool:

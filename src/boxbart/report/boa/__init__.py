@@ -49,4 +49,15 @@ EXTENSIONS = Section(
     kind="extension",
 )
 
-SECTIONS = (PAPER, EXTENSIONS)
+USER = Section(
+    target="my_problems",
+    title="Your problems",
+    introduction=(
+        "BOA with a population that grows by itself, under its defaults and under each penalty. Without a model "
+        "it samples each bit independently: where that does as well, the problem needs no linkage learning."
+    ),
+    modules=_modules("user_problems"),
+    kind="user",
+)
+
+SECTIONS = (PAPER, EXTENSIONS, USER)

@@ -19,6 +19,8 @@ PENALTY_NAMES = {
     "s": "c = s",
     "s_log2_s": "c = s·log₂s",
     "design_effect": "c = D",
+    "no_model": "no model",
+    "default": "defaults",
 }
 QUANTITY_NAMES = {"msa": "MSA", "evaluations": "evaluations"}
 BARS = "Bars are 95% intervals over bisections."

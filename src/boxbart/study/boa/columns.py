@@ -13,4 +13,5 @@ RUNS = _BISECTION | {
 GENERATIONS = _BISECTION | {"generation": int, "edges": int}
 EDGES = _BISECTION | {"parent": int, "child": int}
 STEPS = EDGES | {"generation": int, "step": int, "gain": float, "new_edge": bool, "correct": bool}
+PROGRESS = {"evaluations": int, "best": float, "solved": bool}
 NOISE = {"design_effect": float, "inflation": float}

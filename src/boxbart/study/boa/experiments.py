@@ -4,6 +4,7 @@ import math
 
 from boxbart.study.boa import columns
 from boxbart.study.boa.cells import BisectionCell, NoiseCell
+from boxbart.study.boa.user_cells import UserProblemCell
 from boxbart.study.experiment import Cost, Experiment
 
 _PACKAGE = "boxbart.study.boa"
@@ -37,5 +38,13 @@ EXPERIMENTS = (
         f"{_PACKAGE}.noise:run",
         columns.NOISE,
         lambda cell: Cost(seconds=cell.population * cell.length * 2e-8, megabytes=600),
+    ),
+    Experiment(
+        "boa_progress",
+        UserProblemCell,
+        f"{_PACKAGE}.user_problems:generate",
+        f"{_PACKAGE}.user_problems:run",
+        columns.PROGRESS,
+        lambda cell: Cost(seconds=cell.max_evaluations * (2e-6 if cell.batch else 2e-5), megabytes=1000),
     ),
 )
