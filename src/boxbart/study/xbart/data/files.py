@@ -3,6 +3,7 @@
 import re
 import tempfile
 from collections.abc import Iterable
+from decimal import Decimal
 from pathlib import Path
 
 import charset_normalizer
@@ -58,7 +59,10 @@ def _workbook(path: Path, known_name: str | None, sheet: str | None) -> pd.DataF
     with CalamineWorkbook.from_path(path) as book:
         if sheet is not None and sheet not in book.sheet_names:
             raise StudyError(f"there is no sheet {sheet!r}; the sheets are {book.sheet_names}")
-        sheets = {name: book.get_sheet_by_name(name) for name in ([sheet] if sheet else book.sheet_names)}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False)
+            for name in ([sheet] if sheet else book.sheet_names)
+        }
     tops = {
         name: ["\t".join(map(_as_name, row)) for row in cells.to_python(nrows=HEADER_SEARCH_ROWS)]
         for name, cells in sheets.items()
@@ -75,8 +79,11 @@ def _workbook(path: Path, known_name: str | None, sheet: str | None) -> pd.DataF
 
 
 def _as_text(cell: object) -> str:
-    # With an exponent, a stored number reads the same whatever the decimal mark of the text around it.
-    return f"{cell:.17e}" if type(cell) in (int, float) else str(cell)
+    """A stored number is written without a decimal mark, so that it suits any text numbers around it."""
+    if not isinstance(cell, float):
+        return str(cell)
+    sign, digits, exponent = Decimal(repr(cell)).as_tuple()
+    return f"{'-' * sign}{''.join(map(str, digits))}e{exponent}"
 
 
 def _as_name(cell: object) -> str:
@@ -98,7 +105,8 @@ def _delimited(path: Path, known_name: str | None) -> pd.DataFrame:
         body.write_text(re.sub(r"\r\n?", "\n", "\n".join(lines[header:])), encoding="utf-8", newline="")
         # Told to skip nothing, DuckDB must find a dialect that fits the header too.
         options = "header=false, skip=0, comment='', quote='\"', all_varchar=true"
-        cells = database.execute(f"from read_csv(?, {options}, store_rejects=true)", [str(body)]).df()
+        rows = database.execute(f"from read_csv(?, {options}, store_rejects=true)", [str(body)]).arrow()
+        cells = pa.table(rows).to_pandas(types_mapper=lambda _: pd.StringDtype("pyarrow"))
         delimiter = database.execute(f"from sniff_csv(?, {options}, ignore_errors=true)", [str(body)]).df()
         rejected = database.execute(
             r"select line, csv_line from reject_errors where regexp_matches(csv_line, '[^\s,;|]') order by line"
@@ -107,7 +115,7 @@ def _delimited(path: Path, known_name: str | None) -> pd.DataFrame:
         line, content = rejected[0] + header, rejected[1].strip()[:60]
         raise StudyError(f"line {line} does not have the fields of the other lines: {content!r}")
     _require_size(*cells.shape)
-    table = cells.iloc[1:].astype(TEXT).set_axis(cells.iloc[0].fillna(""), axis=1)
+    table = cells.iloc[1:].set_axis(cells.iloc[0].fillna(""), axis=1)
     table.attrs["decimal"] = "." if delimiter["Delimiter"][0] == "," else None
     return table
 

@@ -1,0 +1,98 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from boxbart.study.xbart import methods, real, simulated
+from boxbart.study.xbart.accuracy import measure
+from boxbart.study.xbart.data import bundled, prepared
+from boxbart.study.xbart.methods.ours import papers_trees
+from boxbart.study.xbart.simulation import FUNCTIONS, simulate
+
+
+def preset(estimator, grid=None, **parameters):
+    return SimpleNamespace(estimator=estimator, parameters=parameters, grid=grid or {})
+
+
+QUICK = [
+    preset("xbart", n_trees="rule"),
+    preset("bart", n_trees=20, n_chains=2),
+    preset("xgboost", {"max_depth": [1, 3]}, folds=1, gamma=0.1),
+    preset("lightgbm", folds=1),
+    preset("random_forest", n_estimators=10),
+    preset("neural_network", hidden_layer_sizes=[16], learning_rate_init=0.05),
+    preset("histogram_boosting", max_iter=40),
+]
+RECIPE = {"function": "max", "n": 400, "p": 5, "kappa": 0.5, "seed": 1}
+
+
+def test_the_contract_covers_every_estimator():
+    assert {quick.estimator for quick in QUICK} == set(methods.ESTIMATORS)
+
+
+@pytest.mark.parametrize("quick", QUICK, ids=lambda quick: quick.estimator)
+def test_every_method_learns_from_categories_and_gaps_and_repeats_itself(quick, monkeypatch):
+    rng = np.random.default_rng(0)
+    x, group = pd.Series(rng.normal(size=300)), pd.Series(rng.choice([*"abc", None], 300))
+    y = 1e-3 * (x + 3 * (group == "b"))
+    split = real.random_split(prepared.assemble(y, [x.mask(x.index % 50 == 0), group]), seed=0)
+    first = measure(quick, split, seed=2**62)
+    assert first["rmse"] < 0.35 * y.std()
+    monkeypatch.setattr(methods, "job_threads", lambda: 2)
+    again = measure(quick, split, seed=2**62)
+    assert (again["rmse"], again["threads"]) == (first["rmse"], 2)
+
+
+def test_tuning_finds_the_depth_that_an_interaction_needs():
+    x = np.random.default_rng(0).normal(size=(500, 2))
+    model = methods.build(preset("xgboost", {"max_depth": [1, 4]}, folds=2, n_estimators=30), 500, seed=0)
+    assert model.fit(x, x[:, 0] * x[:, 1]).chosen_["max_depth"] == 4
+
+
+def test_the_rule_for_trees_gives_the_published_counts():
+    assert [papers_trees(n) for n in (300, 10_000, 50_000, 250_000)] == [30, 34, 72, 143]
+
+
+def test_a_split_holds_each_row_once():
+    split = real.random_split(prepared.assemble(pd.Series(range(60)), [pd.Series(range(60))]), seed=3)
+    assert len(split.y_test) == 10
+    assert sorted([*split.y_train, *split.y_test]) == list(range(60))
+    np.testing.assert_array_equal(split.x_test[:, 0], split.y_test)
+
+
+@pytest.mark.parametrize("name", bundled.SETS)
+def test_bundled_sets_have_their_declared_shapes(name):
+    table, declared = bundled.load(name), bundled.SETS[name]
+    assert table.shape == (declared.rows, 1 + declared.predictors)
+
+
+@pytest.mark.parametrize("noise", ["gaussian", "t3"])
+def test_noise_has_kappa_times_the_spread_of_f_and_test_rows_have_none(noise):
+    x, y, x_test, y_test = simulate("max", 100_000, 5, 2, 0, noise=noise)
+    f = FUNCTIONS["max"](x)
+    assert (y - f).std() == pytest.approx(2 * f.std(), rel=0.05)
+    np.testing.assert_array_equal(y_test, FUNCTIONS["max"](x_test))
+
+
+def test_factor_predictors_are_correlated_in_blocks_of_five():
+    covariance = np.cov(simulate("max", 20_000, 10, 1, 0, predictors="factor").x_train.T)
+    blocks = np.kron(np.eye(2), np.ones((5, 5)))
+    np.testing.assert_allclose(covariance, (blocks + 0.02 * np.eye(10)) / 1.02, atol=0.04)
+
+
+def test_coverage_counts_the_true_values_inside_the_intervals():
+    (row,) = simulated.intervals(QUICK[1], RECIPE, seed=5)
+    x, y, x_test, f = simulate(**RECIPE)
+    low, high = np.quantile(
+        methods.build(QUICK[1], 400, 5).fit(x, y).predict_draws(x_test), [0.025, 0.975], 1
+    )
+    assert row["coverage"] == np.mean((low <= f) & (f <= high))
+    assert row["interval_length"] == pytest.approx(np.mean(high - low))
+
+
+def test_rhat_notices_chains_that_disagree_and_a_lone_chain_that_drifts():
+    noise = np.random.default_rng(0).normal(size=(4, 401))
+    assert max(simulated._rhat(noise), simulated._rhat(noise[:1])) < 1.02
+    assert simulated._rhat(noise + np.arange(4)[:, None]) > 1.3
+    assert simulated._rhat(noise[:1] + np.linspace(0, 4, 401)) > 1.3
