@@ -37,7 +37,7 @@ def messy_data(n, weighted):
     return TrainingSet(X, n_categories, stats.zscore(y), weights / weights.mean() if weighted else None)
 
 
-def run(training, settings, cutpoints="binned", n_threads=1):
+def run(training, settings, cutpoints="binned", n_threads=1, may_idle=False):
     """The posterior, and the first thread's scheme and grower as the sampler left them."""
     X, n_categories, y, weights = training
     with mock.patch.object(sampler, "_sweep", wraps=sampler._sweep) as sweep:
@@ -45,7 +45,7 @@ def run(training, settings, cutpoints="binned", n_threads=1):
             posterior = sample_binned(bin_columns(X, n_categories), y, weights, settings, SEED, n_threads)
         else:
             posterior = sample_adaptive(training, 20, settings, SEED)
-    assert len(posterior.forest.splits) > posterior.forest.n_draws * settings.n_trees
+    assert may_idle or len(posterior.forest.splits) > posterior.forest.n_draws * settings.n_trees
     schemes, growers = sweep.call_args.args[:2]
     return posterior, schemes[0], growers[0]
 
@@ -183,3 +183,29 @@ def test_the_vector_exponential_is_as_close_as_it_says():
     powers = exponents.copy()
     exponentiate(powers)
     np.testing.assert_allclose(powers, np.exp2(exponents.astype(float)), rtol=1e-4)
+
+
+@pytest.mark.parametrize("cutpoints", ["binned", "adaptive"])
+def test_odd_tables_keep_the_residuals_and_the_stored_forest_in_step(cutpoints):
+    rng = np.random.default_rng(0)
+    for _ in range(150):
+        n, p = rng.choice([2, 3, 16, 65, 600]), rng.choice([1, 2, 17, 40])
+        levels = rng.choice([1, 2, 254, 10**6], p)
+        X = rng.integers(0, levels, (n, p)).astype(float)
+        y = stats.zscore(X[:, 0] % 3 + rng.standard_cauchy(n) / 10)
+        X[rng.random((n, p)) < rng.choice([0, 0.3, 1], p)] = np.nan
+        weights = np.exp(3 * rng.normal(size=n))
+        weights = weights / weights.mean() if rng.random() < 0.5 else None
+        n_categories = np.where((levels < 255) & (rng.random(p) < 0.5), levels, 0)
+        settings = Settings(n_trees=3, n_sweeps=4, burn_in=1, beta=0.5, mtry=rng.integers(1, p + 1))
+
+        (forest, sigma), _, grower = run(
+            TrainingSet(X, n_categories, y, weights), settings, cutpoints, may_idle=True
+        )
+        state = grower.shared.residuals
+        residual = (state.values[:n] - grower.leaves.values[-1, state.leaf_of_row[-1]]) * state.unit
+        counted = state.weights[:n] > 0 if len(state.weights) else slice(None)
+        np.testing.assert_allclose(
+            residual[counted], (y - predict_draws(forest, X)[:, -1])[counted], atol=1e-5
+        )
+        assert np.isfinite(sigma).all()

@@ -1,4 +1,4 @@
-"""What the growing of a tree tells a cutpoint scheme, `binned` or `adaptive`, about the node in hand."""
+"""What growing a tree shares with the cutpoint schemes, `binned` and `adaptive`."""
 
 from typing import NamedTuple
 
