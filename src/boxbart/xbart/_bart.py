@@ -14,7 +14,7 @@ from boxbart.xbart._base import ForestRegressor
 from boxbart.xbart._binning import Binned, bin_columns
 from boxbart.xbart._forest import Forest
 from boxbart.xbart._grow.sampler import Settings, default_n_trees, sample_binned
-from boxbart.xbart._limits import MAX_TREES, require_memory
+from boxbart.xbart._limits import require_memory
 from boxbart.xbart._mcmc._chain import run_chain
 from boxbart.xbart._mcmc._priors import leaf_variance, noise_scale, rough_noise_variance
 from boxbart.xbart._mcmc._start import plant
@@ -23,6 +23,7 @@ from boxbart.xbart._predict import reduce_draws
 from boxbart.xbart._random import new_stream
 from boxbart.xbart._threads import map_in_threads
 from boxbart.xbart._training import Posterior, TrainingSet
+from boxbart.xbart._xbart import MAX_TREES
 
 _MIN_TREES = 100
 _VALUES_FOR_RUNS_SIDE_BY_SIDE = 3_000_000
@@ -151,7 +152,7 @@ class BARTRegressor(ForestRegressor):
         prior = Prior(float(self.alpha), float(self.beta), tau, float(self.nu), lambda_)
 
         xbart_seed, *chain_seeds = seed.spawn(n_chains + 1)
-        binned = bin_columns(training.X, training.n_categories)
+        binned = bin_columns(training.X, training.n_categories, n_threads=n_threads)
         starts = self._grow_starts(binned, training, n_trees, xbart_seed) if self.init == "xbart" else []
         predictors, abandoned = Predictors.of(binned, training.weights), Event()
 

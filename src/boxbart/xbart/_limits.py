@@ -4,7 +4,6 @@ import psutil
 
 MAX_ROWS = 100_000_000
 MAX_COLUMNS = 100_000
-MAX_TREES = 10_000
 
 
 def require_size(n_rows: int, n_columns: int) -> None:
