@@ -1,0 +1,94 @@
+"""Bit strings in two layouts.
+
+*Columns* are (variables, words): 64 individuals to a word, padded to whole vectors with arbitrary bits.
+*Rows* are (individuals, words): 64 variables to a word, padded with zeros.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from boxbart.boa._simd import LANES, entry, inline, transpose_tile
+
+ONE = np.uint64(1)
+FULL = np.uint64(2**64 - 1)
+_CACHE_LINE = 64
+
+
+def row_words(length: int) -> int:
+    return -(-length // 64)
+
+
+def column_words(count: int) -> int:
+    return -(-count // (64 * LANES)) * LANES
+
+
+def aligned(*shape: int, dtype: DTypeLike = np.uint64) -> np.ndarray:
+    """An empty array that starts on a cache line, so that no vector straddles two."""
+    buffer = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, buffer, -buffer.ctypes.data % _CACHE_LINE)
+
+
+def pack_rows(bits: ArrayLike) -> np.ndarray:
+    matrix = np.asarray(bits)
+    if matrix.ndim != 2 or not matrix.size or not ((matrix == 0) | (matrix == 1)).all():
+        raise ValueError("bits must be a matrix of zeros and ones, with one string in each row")
+    packed = np.zeros((len(matrix), 8 * row_words(matrix.shape[1])), np.uint8)
+    packed[:, : -(-matrix.shape[1] // 8)] = np.packbits(matrix == 1, axis=1, bitorder="little")
+    return packed.view(np.uint64)
+
+
+def to_columns(rows: np.ndarray, length: int) -> np.ndarray:
+    columns = np.zeros((length, column_words(len(rows))), np.uint64)
+    _transpose(rows, columns, np.empty(64, np.uint64))
+    return columns
+
+
+def to_rows(columns: np.ndarray, count: int) -> np.ndarray:
+    rows = np.empty((count, row_words(len(columns))), np.uint64)
+    _transpose(columns, rows, np.empty(64, np.uint64))
+    return rows
+
+
+def unpack(columns: np.ndarray, start: int, stop: int) -> np.ndarray:
+    """Individuals `start` to `stop` as a matrix. It is int64 so that users' arithmetic cannot overflow."""
+    skipped = start % 64
+    rows = to_rows(columns[:, start // 64 : row_words(stop)].copy(), skipped + stop - start)[skipped:]
+    return np.unpackbits(rows.view(np.uint8), axis=1, count=len(columns), bitorder="little").astype(np.int64)
+
+
+def individual(columns: np.ndarray, index: int) -> np.ndarray:
+    return columns[:, index // 64].view(np.int64) >> index % 64 & 1
+
+
+@inline
+def has_bit(words: np.ndarray, position: Any) -> Any:
+    return (words[np.uint64(position) >> 6] >> (position & 63)) & ONE
+
+
+@inline
+def set_bit(words: np.ndarray, position: Any) -> None:
+    words[position >> 6] |= ONE << (position & 63)
+
+
+@inline
+def transpose(source: np.ndarray, target: np.ndarray, tile: np.ndarray) -> None:
+    """Turn rows into columns or back. Words of `target` that `source` does not reach are left alone."""
+    for word in range(np.uint64((len(source) + 63) >> 6)):
+        band = source[64 * word : 64 * word + 64]
+        for group in range(np.uint64((len(target) + 63) >> 6)):
+            for line in range(np.uint64(len(band))):
+                tile[line] = band[line, group]
+            for line in range(np.uint64(len(band)), np.uint64(64)):
+                tile[line] = 0
+            transpose_tile(tile, 0)
+            lines = target[64 * group : 64 * group + 64]
+            for line in range(np.uint64(len(lines))):
+                lines[line, word] = tile[line]
+
+
+@entry
+def _transpose(source: np.ndarray, target: np.ndarray, tile: np.ndarray) -> None:
+    transpose(source, target, tile)

@@ -1,0 +1,111 @@
+"""A leaf's counts: `counts[x, j]` is how many of its individuals have x in its variable and a one in j.
+
+A large leaf is a mask over the pool's columns. A small one is a list of the pool's rows.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from boxbart.boa._bits import FULL, ONE, has_bit
+from boxbart.boa._pool import Pool
+from boxbart.boa._simd import (
+    LANES,
+    add_where,
+    inline,
+    lane_sum,
+    load,
+    lowest_bit,
+    no_counts,
+    popcount,
+    spread,
+    store,
+)
+
+# A listed leaf's two counts share a 32-bit lane.
+MAX_LISTED = 2**16 - 1
+_LOW = np.uint64(0xFFFFFFFF)
+
+
+@inline
+def mask_leaf(pool: Pool, nodes: np.ndarray, index: Any, mask: np.ndarray) -> None:
+    """Mark the individuals that pass every test between a node and its root."""
+    for word in range(0, len(mask), LANES):
+        store(mask, word, load(pool.occupied, word))
+    node = np.uint64(index)
+    while node != nodes[node].tree:
+        parent = nodes[nodes[node].parent]
+        column = pool.columns[parent.variable]
+        flip = FULL if node == parent.children else np.uint64(0)
+        for word in range(0, len(mask), LANES):
+            store(mask, word, load(mask, word) & (load(column, word) ^ flip))
+        node = np.uint64(nodes[node].parent)
+
+
+@inline
+def count_column(pool: Pool, mask: np.ndarray, own: np.ndarray, column: np.ndarray) -> tuple[int, int]:
+    """How many masked individuals have a one in `column`, and a zero or a one in `own`."""
+    either = ones = spread(0)
+    for word in range(0, len(mask), LANES):
+        chosen = load(mask, word) & load(column, word)
+        copies = load(pool.copies, word) & _LOW
+        either += popcount(chosen) * copies
+        ones += popcount(chosen & load(own, word)) * copies
+    both = lane_sum((either - ones) | (ones << 32))
+    return both & _LOW, both >> 32
+
+
+@inline
+def count_masked(pool: Pool, mask: np.ndarray, tree: Any, barred: np.ndarray, counts: np.ndarray) -> None:
+    """Count for the variables that vary and are not barred; no split will read the others."""
+    for group in range(np.uint64(len(barred))):
+        candidates = pool.varying[group] & ~barred[group]
+        while candidates:
+            variable = (group << 6) + lowest_bit(candidates)
+            candidates &= candidates - ONE
+            counts[0, variable], counts[1, variable] = count_column(
+                pool, mask, pool.columns[tree], pool.columns[variable]
+            )
+
+
+@inline
+def list_masked(pool: Pool, mask: np.ndarray, tree: Any, listed: np.ndarray) -> int:
+    """List the masked individuals: the row in the low half, and what it adds to a lane in the high half."""
+    found = np.uint64(0)
+    for word in range(np.uint64(len(mask))):
+        members = mask[word]
+        while members:
+            bit = lowest_bit(members)
+            members &= members - ONE
+            amount = pool.copies[word] << (((pool.columns[tree, word] >> bit) & ONE) << 4)
+            listed[found] = (amount << 32) | (word << 6) | bit
+            found += ONE
+    return found
+
+
+@inline
+def partition_listed(pool: Pool, listed: np.ndarray, start: Any, stop: Any, variable: Any) -> int:
+    """Move the individuals with a one in `variable` to the front, and return where they end."""
+    boundary = np.uint64(start)
+    for place in range(np.uint64(start), np.uint64(stop)):
+        member = listed[place]
+        listed[place] = listed[boundary]
+        listed[boundary] = member
+        boundary += has_bit(pool.rows[member & _LOW], variable)
+    return boundary
+
+
+@inline
+def count_listed(pool: Pool, listed: np.ndarray, start: Any, stop: Any, counts: np.ndarray) -> None:
+    for group in range(np.uint64(pool.rows.shape[1])):
+        both = no_counts()
+        for place in range(np.uint64(start), np.uint64(stop)):
+            both = add_where(both, pool.rows[listed[place] & _LOW, group], listed[place] >> 32)
+        store(counts[0], group << 6, both & MAX_LISTED)
+        store(counts[1], group << 6, both >> 16)
+
+
+@inline
+def subtract_counts(counts: np.ndarray, part: np.ndarray) -> None:
+    for start in range(0, counts.size, 64):
+        store(counts, start, load(counts, start) - load(part, start))

@@ -1,0 +1,95 @@
+"""One generation, as two steps from state to state: propose offspring, and accept their scores."""
+
+import numpy as np
+
+from boxbart.boa._bits import individual, row_words, to_rows
+from boxbart.boa._checks import require_memory
+from boxbart.boa._learner import Learner, greedy_steps
+from boxbart.boa._random import generation_keys
+from boxbart.boa._replacement import replace_nearest, window_size
+from boxbart.boa._sampler import Sampler
+from boxbart.boa._state import Generation, State
+from boxbart.boa.settings import Settings
+
+
+def memory_needed(length: int, population: int) -> int:
+    """Bytes: up to eight copies of the strings, indices and scores, and the tables over pairs of variables."""
+    return population * (64 * row_words(length) + 96) + 48 * length**2
+
+
+class Evolution:
+    """The working memory for populations of one size."""
+
+    def __init__(self, length: int, size: int, settings: Settings, seed: int, record_steps: bool) -> None:
+        require_memory(memory_needed(length, size), f"a population of {size:,} strings of {length:,} bits")
+        self.size = size
+        self._settings, self._seed, self._record_steps = settings, seed, record_steps
+        self._learner, self._sampler = Learner(length, size), Sampler(length, size)
+
+    def propose(self, state: State) -> State:
+        """Select, learn and sample; or, for a new population, draw strings at random."""
+        settings, keys = self._settings, generation_keys(self._seed, state.batches)
+        if state.rows is None or state.scores is None:
+            return state._replace(offspring=self._sampler.sample_uniformly(keys.sampling))
+        members = settings.selection.select_with_key(state.scores, keys.selection)
+        design_effect = self._learner.take_pool(state.rows, members)
+        penalty = settings.penalty_factor(design_effect)
+        model = self._learner.learn(settings.metric, penalty, keys.learning)
+        generation = Generation(
+            population=self.size,
+            evaluations=state.evaluations,
+            best_score=state.best_score,
+            splits=(len(model.nodes) - len(model.order)) // 2,
+            penalty=penalty,
+            design_effect=design_effect,
+            edges=model.edges,
+            steps=greedy_steps(model) if self._record_steps else None,
+        )
+        offspring = self._sampler.sample(model.nodes, model.order, keys.sampling)
+        return state._replace(offspring=offspring, history=(*state.history, generation))
+
+    def accept(self, state: State, scores: np.ndarray) -> State:
+        """Take the scores of the next offspring in line. The last of them completes the generation."""
+        assert state.offspring is not None
+        leader = int(scores.argmax())
+        if scores[leader] > state.best_score or state.best is None:
+            best = individual(state.offspring, state.told_count + leader)
+            state = state._replace(best=best, best_score=float(scores[leader]), futile=0)
+        evaluations, history = state.evaluations + len(scores), state.history
+        if state.rows is not None:
+            history = (
+                *history[:-1],
+                history[-1]._replace(evaluations=evaluations, best_score=state.best_score),
+            )
+        state = state._replace(
+            told=(*state.told, scores),
+            told_count=state.told_count + len(scores),
+            asked=0,
+            evaluations=evaluations,
+            history=history,
+        )
+        return self._replace_population(state) if state.told_count == self.size else state
+
+    def _replace_population(self, state: State) -> State:
+        assert state.offspring is not None
+        rows = to_rows(state.offspring, self.size)
+        scores = np.concatenate(state.told) if len(state.told) > 1 else state.told[0]
+        if self._settings.replacement == "rtr" and state.rows is not None and state.scores is not None:
+            window = window_size(len(state.offspring), self.size)
+            key = generation_keys(self._seed, state.batches).replacement
+            rows, scores = replace_nearest(state.rows, state.scores, rows, scores, window, key)
+        return state._replace(
+            rows=rows,
+            scores=scores,
+            offspring=None,
+            told=(),
+            told_count=0,
+            batches=state.batches + 1,
+            age=0 if state.rows is None else state.age + 1,
+        )
+
+
+def has_converged(state: State) -> bool:
+    """Every member is the same string, so no other can ever be sampled."""
+    rows = state.rows
+    return rows is not None and rows[0, 0] == rows[-1, 0] and bool((rows == rows[0]).all())

@@ -1,0 +1,160 @@
+"""Learning a network from a mating pool: the search's memory, and what is read from its trees."""
+
+import heapq
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from boxbart.boa._bits import aligned, pack_rows, row_words
+from boxbart.boa._checks import MAX_LENGTH, MAX_POPULATION, one_of, require_memory, whole_number
+from boxbart.boa._counting import count_column
+from boxbart.boa._heap import HEAP_ITEM
+from boxbart.boa._pool import Pool, PoolBuilder
+from boxbart.boa._random import SPARE
+from boxbart.boa._scores import METRICS, UNITS_PER_BIT, Scores, leaf_score, score_tables, split_score
+from boxbart.boa._search import NODE, RANK_BITS, TALLY, Search, Task, advance
+from boxbart.boa._simd import entry, popcount
+
+# An edge, with the summed gains of its splits; or one split. Gains are in bits, net of the penalty.
+EDGE = np.dtype([("parent", "<i4"), ("child", "<i4"), ("gain", "<f8")])
+# Column words that one call of the search may read, so that Ctrl-C is heard between calls.
+_WORDS_PER_CALL = 2**28
+
+
+class Model(NamedTuple):
+    nodes: np.ndarray  # valid until the learner is used again
+    order: np.ndarray  # of the variables, parents first
+    edges: np.ndarray
+
+
+class Learner:
+    def __init__(self, length: int, population: int) -> None:
+        self.length = length
+        self._builder = PoolBuilder(length, population)
+        self._edge_numbers = np.zeros((length, length), np.uint32)
+        slots = 4 * length + SPARE
+        self._search = Search(
+            tally=np.zeros(1, TALLY),
+            nodes=np.empty(64 * length, NODE),
+            counts=aligned(slots, 2, 64 * row_words(length), dtype=np.uint32),
+            freed=np.empty(slots, np.uint32),
+            stack=np.empty(slots, np.uint32),
+            queue=np.empty(slots, HEAP_ITEM),
+            descendants=np.empty((length, row_words(length)), np.uint64),
+            ranks=np.empty(length, np.uint32),
+            ranked=np.empty(length, np.uint32),
+            mask=aligned(len(self._builder.pool.occupied)),
+            listed=np.empty(population, np.uint64),
+        )
+
+    def take_pool(self, rows: np.ndarray, members: np.ndarray) -> float:
+        """Learn from `rows[members]` from now on. Returns the pool's design effect."""
+        self._size = len(members)
+        self._words, design_effect = self._builder.fill(rows, members)
+        return design_effect
+
+    def learn(self, metric: str, penalty_factor: float, key: int) -> Model:
+        nodes = self._grow_trees(metric, 0.5 * penalty_factor * math.log2(self._size), key)
+        edges = np.empty((len(nodes) - self.length) // 2, EDGE)
+        order = np.empty(self.length, np.int64)
+        found = _read_graph(nodes, self._search.descendants, self._edge_numbers, edges, order)
+        return Model(nodes, order.argsort(kind="stable"), edges[:found].copy())
+
+    def root_gains(self, metric: str) -> np.ndarray:
+        gains = np.zeros((self.length, self.length))
+        _score_roots(self._builder.pool, self._words, self._size, score_tables(metric, self._size), gains)
+        return gains
+
+    def _grow_trees(self, metric: str, penalty: float, key: int) -> np.ndarray:
+        scores = score_tables(metric, self._size)
+        # No split gains more than a bit for each individual, so the cap only prevents overflow.
+        task = Task(self._words, self._size, round(min(penalty, self._size + 64) * UNITS_PER_BIT), key)
+        steps = 1 + _WORDS_PER_CALL // (self.length * self._words)
+        self._search.tally.fill(0)
+        while not advance(self._search, self._builder.pool, scores, task, steps):
+            self._make_room()
+        return self._search.nodes[: self._search.tally["nodes"][0]]
+
+    def _make_room(self) -> None:
+        search = self._search
+        full = ["nodes"] if search.tally["nodes"][0] + 2 > len(search.nodes) else []
+        if search.tally["slots"][0] == len(search.counts):
+            full += ["counts", "freed", "stack", "queue"]
+        self._search = search._replace(**{name: _doubled(getattr(search, name)) for name in full})
+
+
+def _doubled(array: np.ndarray) -> np.ndarray:
+    require_memory(2 * array.nbytes, "the network, which a higher penalty would keep smaller,")
+    larger = aligned(2 * len(array), *array.shape[1:], dtype=array.dtype)
+    larger.view(np.uint8)[: len(array.view(np.uint8))] = array.view(np.uint8)
+    return larger
+
+
+def greedy_steps(model: Model) -> np.ndarray:
+    """The model's splits in the order of the paper's search: the largest gain on offer comes next."""
+    bids, children = model.nodes["bid"].tolist(), model.nodes["children"].tolist()
+    offered = sorted((-bids[root], root) for root in range(len(model.order)) if children[root])
+    taken = []
+    while offered:
+        node = heapq.heappop(offered)[1]
+        taken.append(node)
+        for child in (children[node], children[node] + 1):
+            if children[child]:
+                heapq.heappush(offered, (-bids[child], child))
+    splits, steps = model.nodes[taken], np.empty(len(taken), EDGE)
+    steps["parent"], steps["child"] = splits["variable"], splits["tree"]
+    steps["gain"] = (splits["bid"] >> RANK_BITS) / UNITS_PER_BIT
+    return steps
+
+
+def split_gains(bits: ArrayLike, metric: str = "k2") -> np.ndarray:
+    """Entry (i, j) is the gain in bits, before any penalty, of splitting the empty tree of i on j.
+
+    `bits` is the pool, one string in each row. The diagonal is zero.
+    """
+    one_of("metric", metric, METRICS)
+    rows = pack_rows(bits)
+    count, length = np.shape(bits)
+    learner = Learner(
+        whole_number("length", length, 1, MAX_LENGTH), whole_number("pool size", count, 1, MAX_POPULATION)
+    )
+    learner.take_pool(rows, np.arange(count, dtype=np.uint32))
+    return learner.root_gains(metric)
+
+
+@entry
+def _read_graph(
+    nodes: np.ndarray, descendants: np.ndarray, numbers: np.ndarray, edges: np.ndarray, depths: np.ndarray
+) -> int:
+    """List the edges and return how many there are. A parent gets a lower depth than its children."""
+    found = 0
+    for node in nodes:
+        if node.children:
+            if not numbers[node.tree, node.variable]:
+                edges[found].parent, edges[found].child, edges[found].gain = node.variable, node.tree, 0.0
+                found += 1
+                numbers[node.tree, node.variable] = found
+            edges[numbers[node.tree, node.variable] - 1].gain += (node.bid >> RANK_BITS) / UNITS_PER_BIT
+    for edge in edges[:found]:
+        numbers[edge.child, edge.parent] = 0
+    for variable in range(len(depths)):
+        depths[variable] = 0
+        for word in descendants[variable]:
+            depths[variable] -= popcount(word)
+    return found
+
+
+@entry
+def _score_roots(pool: Pool, words: int, size: int, scores: Scores, gains: np.ndarray) -> None:
+    everyone = pool.occupied[:words]
+    for tree in range(len(gains)):
+        own = pool.columns[tree]
+        ones = count_column(pool, everyone, own, own)[1]
+        zeros = np.uint64(size) - ones
+        for variable in range(len(gains)):
+            if variable != tree:
+                moved_zeros, moved_ones = count_column(pool, everyone, own, pool.columns[variable])
+                after = split_score(scores, zeros, ones, moved_zeros, moved_ones)
+                gains[tree, variable] = (after - leaf_score(scores, zeros, ones)) / UNITS_PER_BIT

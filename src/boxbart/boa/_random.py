@@ -1,0 +1,92 @@
+"""Random numbers for the kernels: SplitMix64 (Steele, Lea and Flood 2014), eight outputs at a time.
+
+A stream is a vector of counters. Whatever draws from one returns it, advanced.
+"""
+
+import hashlib
+import struct
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boxbart.boa._simd import LANES, inline, lane_numbers, lanes_below, spread, store
+
+_GAMMA = np.uint64(0x9E3779B97F4A7C15)
+_STRIDE = np.uint64(int(_GAMMA) * LANES % 2**64)
+_FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+_LOW = 0xFFFFFFFF
+
+# `fill_below` writes whole vectors, so its output needs this many spare places.
+SPARE = 2 * LANES
+
+
+class Keys(NamedTuple):
+    """Where each step of one generation starts its stream."""
+
+    selection: int
+    learning: int
+    sampling: int
+    replacement: int
+
+
+def generation_keys(seed: int, generation: int) -> Keys:
+    digest = hashlib.blake2b(b"%d %d" % (seed, generation), digest_size=32).digest()
+    return Keys(*struct.unpack("<4q", digest))
+
+
+@inline
+def _mix(bits: Any) -> Any:
+    bits = (bits ^ (bits >> 30)) * _FIRST
+    bits = (bits ^ (bits >> 27)) * _SECOND
+    return bits ^ (bits >> 31)
+
+
+@inline
+def start_stream(key: int) -> Any:
+    return lane_numbers() * _GAMMA + key
+
+
+@inline
+def random_words(stream: Any) -> Any:
+    return _mix(stream), stream + _STRIDE
+
+
+@inline
+def uniform_at(key: int, position: int) -> float:
+    """A number in [0, 1), from the side of the key's sequence that its stream never reaches."""
+    return (_mix(np.uint64(key) - np.uint64(position + 1) * _GAMMA) >> 11) * 2.0**-53
+
+
+@inline
+def fill_below(stream: Any, draws: np.ndarray, count: int, bound: int, shrink: int) -> Any:
+    """Make `draws[k]` exactly uniform below `bound - shrink * k`, by Lemire's multiply-and-reject."""
+    done = 0
+    while done < count:
+        bounds = spread(bound) - (lane_numbers() * 2 + done) * shrink
+        even_bounds, odd_bounds = bounds & _LOW, (bounds - shrink) & _LOW
+        words, stream = random_words(stream)
+        even, odd = (words & _LOW) * even_bounds, (words >> 32) * odd_bounds
+        # Lanes past `count` may have any bound, so they have no say.
+        wanted = lanes_below(lane_numbers() * 2, spread(count - done))
+        suspect = lanes_below(even & _LOW, even_bounds) | lanes_below(odd & _LOW, odd_bounds)
+        if suspect & wanted and (_biased(even, even_bounds) | _biased(odd, odd_bounds)) & wanted:
+            continue
+        store(draws, done, (even >> 32) | (odd >> 32 << 32))
+        done += 2 * LANES
+    return stream
+
+
+@inline
+def _biased(products: Any, bounds: Any) -> Any:
+    nonzero = bounds | ((bounds - 1) >> 63)
+    return lanes_below(products & _LOW, spread(1 << 32) % nonzero)
+
+
+@inline
+def deal(stream: Any, deck: np.ndarray, draws: np.ndarray, count: int) -> Any:
+    """Move a uniform sample of `count` cards, in random order, to the front of the deck (Fisher-Yates)."""
+    stream = fill_below(stream, draws, count, len(deck), np.int64(1))
+    for place in range(np.uint64(count)):
+        other = place + draws[place]
+        deck[place], deck[other] = deck[other], deck[place]
+    return stream

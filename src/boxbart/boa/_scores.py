@@ -1,0 +1,51 @@
+"""Leaf scores, in fixed point so that equal gains are exactly equal.
+
+A leaf with a zeros and b ones scores `terms[a] + terms[b] - totals[a + b]`:
+K2 is log2(a! b! / (a + b + 1)!), and BIC is a log2 a + b log2 b - (a + b) log2(a + b).
+"""
+
+import math
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boxbart.boa._simd import entry, inline
+
+METRICS = ("k2", "bic")
+UNITS_PER_BIT = 2**24
+
+
+class Scores(NamedTuple):
+    terms: np.ndarray
+    totals: np.ndarray
+
+
+def score_tables(metric: str, pool_size: int) -> Scores:
+    return _tables(metric, 1 << (pool_size - 1).bit_length())
+
+
+@lru_cache(maxsize=32)
+def _tables(metric: str, largest: int) -> Scores:
+    terms = np.zeros(largest + 2, np.int64)
+    _fill_terms(terms, metric == "k2")
+    return Scores(terms, terms[1:] if metric == "k2" else terms)
+
+
+@entry
+def _fill_terms(terms: np.ndarray, factorial: bool) -> None:
+    for count in range(2, len(terms)):
+        nats = math.lgamma(count + 1.0) if factorial else count * math.log(count)
+        terms[count] = round(nats / math.log(2.0) * UNITS_PER_BIT)
+
+
+@inline
+def leaf_score(scores: Scores, zeros: Any, ones: Any) -> int:
+    return scores.terms[zeros] + scores.terms[ones] - scores.totals[zeros + ones]
+
+
+@inline
+def split_score(scores: Scores, zeros: Any, ones: Any, moved_zeros: Any, moved_ones: Any) -> int:
+    """The summed scores of a leaf's two children, given what moves to one of them."""
+    moved = leaf_score(scores, moved_zeros, moved_ones)
+    return moved + leaf_score(scores, zeros - moved_zeros, ones - moved_ones)

@@ -1,0 +1,41 @@
+"""Everything that a run remembers. A state is never changed, only replaced, so no interruption can tear it.
+
+Fitness is held as a *score*, negated when minimising, so that higher is always better.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Generation(NamedTuple):
+    """A generation that learned a model."""
+
+    population: int
+    evaluations: int
+    best_score: float
+    splits: int
+    penalty: float
+    design_effect: float
+    edges: np.ndarray
+    steps: np.ndarray | None
+
+
+class State(NamedTuple):
+    size: int  # of the current population
+    rows: np.ndarray | None = None  # None until its first members are evaluated
+    scores: np.ndarray | None = None
+    offspring: np.ndarray | None = None  # columns that await evaluation
+    told: tuple[np.ndarray, ...] = ()  # their scores so far
+    told_count: int = 0
+    asked: int = 0  # how many more of them `ask` has handed out
+    batches: int = 0  # of strings made so far, which keys the random numbers
+    evaluations: int = 0
+    best: np.ndarray | None = None
+    best_score: float = -math.inf
+    history: tuple[Generation, ...] = ()
+    age: int = 0  # generations of the current population
+    peak: float = -math.inf  # its highest score
+    stalled: int = 0  # generations since that rose
+    futile: int = 0  # populations since the one that found `best`

@@ -1,0 +1,78 @@
+"""The linkage graph: which variables interact, by the evidence of all of a run's models."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from boxbart.boa._state import Generation
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+
+def share(part: int, whole: int) -> float:
+    return float(part / whole) if whole else math.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Linkage:
+    """An undirected graph on the variables."""
+
+    weights: np.ndarray  # symmetric: the evidence for each linked pair, and zero for the others
+    truth: np.ndarray | None = field(repr=False)
+
+    @classmethod
+    def from_generations(
+        cls, records: Sequence[Generation], length: int, truth: np.ndarray | None
+    ) -> "Linkage":
+        counts = np.zeros((length, length))
+        for record in records:
+            counts[record.edges["parent"], record.edges["child"]] += 1
+        counts = counts + counts.T
+        return cls(counts * (counts >= 3), truth)
+
+    @property
+    def matrix(self) -> np.ndarray:
+        """Whether each pair is linked."""
+        return self.weights > 0
+
+    @property
+    def precision(self) -> float:
+        """The share of the links that are true. NaN without links, or if the problem's linkage is unknown."""
+        return math.nan if self.truth is None else share(self.matrix[self.truth].sum(), self.matrix.sum())
+
+    @property
+    def recall(self) -> float:
+        """The share of the true pairs that are linked. NaN if there are none, or they are unknown."""
+        return math.nan if self.truth is None else share(self.matrix[self.truth].sum(), self.truth.sum())
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each link, strongest first: `first`, `second`, `weight` and, where known, `correct`."""
+        import pandas as pd
+
+        first, second = np.nonzero(np.triu(self.weights))
+        frame = pd.DataFrame({"first": first, "second": second, "weight": self.weights[first, second]})
+        if self.truth is not None:
+            frame["correct"] = self.truth[first, second]
+        return frame.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
+
+    def to_networkx(self) -> "nx.Graph":
+        """Every variable is a node, and each link has a `weight`."""
+        import networkx as nx
+
+        return nx.from_numpy_array(self.weights)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """A heat map of the links' weights."""
+        from matplotlib import pyplot as plt
+
+        ax = ax or plt.subplots(layout="constrained")[1]
+        image = ax.imshow(np.ma.masked_equal(self.weights, 0), vmin=0, vmax=self.weights.max() or 1)
+        ax.figure.colorbar(image, ax=ax, label="weight")
+        ax.set(xlabel="variable", ylabel="variable")
+        return ax

@@ -1,0 +1,63 @@
+"""The choices that define a run, their defaults and the penalties."""
+
+import math
+import numbers
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from boxbart.boa._checks import one_of
+from boxbart.boa._scores import METRICS
+from boxbart.boa.selection import Selection, Tournament
+
+_TOURNAMENT_PENALTIES: dict[str, Callable[[int], float]] = {
+    "sqrt_s": math.sqrt,
+    "s": float,
+    "s_log2_s": lambda size: size * math.log2(size),
+}
+PENALTIES = ("standard", *_TOURNAMENT_PENALTIES, "design_effect")
+REPLACEMENTS = ("full", "rtr")
+
+_PAPER = {"selection": Tournament(2), "metric": "k2", "penalty": "standard", "replacement": "full"}
+_TUNED = {"selection": Tournament(8), "metric": "k2", "penalty": "design_effect", "replacement": "rtr"}
+
+
+@dataclass(frozen=True)
+class Settings:
+    population: int | None  # None if it grows by itself
+    selection: Selection
+    metric: str
+    penalty: str | float
+    replacement: str
+
+    @classmethod
+    def with_defaults(cls, population: int | None, **chosen: Any) -> "Settings":
+        """A fixed population defaults to the paper's plain BOA, and a growing one to what worked best."""
+        given = {name: value for name, value in chosen.items() if value is not None}
+        return cls(population, **(_TUNED if population is None else _PAPER) | given)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.selection, Selection):
+            raise TypeError(f"selection must be a Tournament or a Truncation, not {self.selection!r}")
+        if self.population is not None:
+            self.selection.check_population(self.population)
+            object.__setattr__(self, "population", int(self.population))
+        one_of("metric", self.metric, METRICS)
+        one_of("replacement", self.replacement, REPLACEMENTS)
+        if isinstance(self.penalty, numbers.Real) and 0 <= float(self.penalty) < math.inf:
+            object.__setattr__(self, "penalty", float(self.penalty))
+        else:
+            one_of("penalty, unless it is a number from 0 up,", self.penalty, PENALTIES)
+        self.penalty_factor(1.0)
+
+    def penalty_factor(self, design_effect: float) -> float:
+        """c, where a split costs c/2 · log2(pool size) bits."""
+        if not isinstance(self.penalty, str):
+            return self.penalty
+        if self.penalty not in _TOURNAMENT_PENALTIES:
+            return design_effect if self.penalty == "design_effect" else 1.0
+        if not isinstance(self.selection, Tournament):
+            raise ValueError(
+                f"penalty={self.penalty!r} needs a tournament size, and {self.selection} has none"
+            )
+        return _TOURNAMENT_PENALTIES[self.penalty](self.selection.size)
