@@ -34,7 +34,7 @@ methods:
   bart_warm:
     label: Warm start
     estimator: bart
-    parameters: {<<: *cold, init: xbart, n_trees: rule, n_chains: 25, burn_in: 0, n_draws: 100}
+    parameters: {<<: *cold, init: xbart, n_xbart_runs: 1, n_trees: rule, n_chains: 25, burn_in: 0, n_draws: 100}
   bart_cold_chains: # As many iterations as the one cold chain.
     label: 25 cold chains
     estimator: bart
@@ -113,7 +113,7 @@ designs:
         source: uci
         data: [CASP, Energy, AirQuality, BiasCorrection, ElectricalStability, GasTurbine, ResidentialBuilding]
 
-  xbart2023_coverage: # Table 4
+  xbart2023_coverage: # Table 4. The cold chain that is scored has BART's usual 200 trees.
     experiment: xbart_intervals
     replicates: 100
     shared: &table4
@@ -130,7 +130,8 @@ designs:
     replicates: 20
     shared: *table4
     grids:
-      - {method: xbart_2023, changes: [{mtry: sqrt}]}
+      - {method: xbart_binned, changes: [{}, {alpha: 0.5}, {tau: 0.3}, {mtry: sqrt}]}
+      - {method: bart_warm, changes: {n_xbart_runs: 25}}
       - {method: bart_cold, changes: {n_trees: rule}}
       - {method: bart_cold_chains, changes: [{}, {burn_in: 1000}]}
 

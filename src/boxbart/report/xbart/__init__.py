@@ -1,3 +1,79 @@
+"""The XBART papers' parts of the report, ours beyond them, and the user's tables."""
+
 from boxbart.report.items import Section
 
-SECTIONS: tuple[Section, ...] = ()
+
+def _modules(*names: str) -> tuple[str, ...]:
+    return tuple(f"{__name__}.{name}" for name in names)
+
+
+PAPER_2019 = Section(
+    target="xbart",
+    title="XBART: accelerated Bayesian additive regression trees (2019)",
+    introduction=(
+        "He, Yalov and Hahn (AISTATS, PMLR 89) replace BART's small random changes to a tree by regrowing it from "
+        "its root, drawing each cut in proportion to its marginal likelihood. They compare the result with boosting, "
+        "forests and a neural network on four simulated functions, with noise of κ times the spread of f. LightGBM "
+        "and XBARTRegressor(), our binned default, are our additions."
+    ),
+    modules=_modules("protocol", "accuracy_2019"),
+    assumptions=(
+        "The paper's text was not available. The protocol rests on a summary of it, the authors' code and Bean "
+        "Machine's implementation, and there is no published value on file.",
+        "The weight of not splitting includes the number of candidate cuts, which the 2019 text is reported to omit.",
+        "After burn-in a node looks at √p variables, as in an early script of the authors.",
+        "The test set has n/4 fresh rows.",
+        "The competitors' settings are all assumed, XGBoost's grid included. Its rounds are chosen by early "
+        "stopping within the folds, on a standardised y.",
+        "The forest has 500 trees, a third of the variables at each node and at least 5 rows in a leaf.",
+        "The network has two layers of 256 ReLU units and stops early. scikit-learn's stands in for Keras.",
+        "Times are CPU seconds of our XBART and BART and of today's libraries, so their ratios are not the paper's.",
+    ),
+)
+
+PAPER_2023 = Section(
+    target="xbart",
+    title="Stochastic tree ensembles for regularized nonlinear regression (2023)",
+    introduction=(
+        "He and Hahn (JASA 118(541)) widen the comparison to harder simulations and to real data. They also start "
+        "25 short chains of BART's MCMC from XBART's forests, to get intervals that cover. The claims below are "
+        "those of both papers."
+    ),
+    modules=_modules("accuracy_2023", "coverage", "claims"),
+    assumptions=(
+        "The paper's text was not available. Table 4's values are second-hand, from the design notes of dbarts, and "
+        "were not checked against the paper. For every other item there is no published value on file.",
+        "The priors, the update of τ, the 100 cutpoints and the use of all variables follow the authors' code.",
+        "The number of trees follows the 2019 rule, but is at least 30: the rule alone gives 5 at n = 300.",
+        "The simulation study's sizes, layout and five replicates are assumed. The competitors are those of 2019.",
+        "Four of the real data sets are named in a second-hand account; CASP, Energy and ResidentialBuilding are "
+        "assumed. So are all the targets, and the 20 splits with five sixths for training.",
+        "In AirQuality, −200 is a missing value, and rows without a target are left out.",
+        "Table 4 does not state its number of trees. The cold chain that is scored has BART's usual 200, the only "
+        "count on file for it; this was fixed before the runs. It is also run with XBART's number, unscored.",
+        "Table 4 is taken to have p = 30 independent predictors and Gaussian noise, and coverage is on test rows.",
+        "The warm start's forests come from binned XBART, and BART's cutpoints are the edges of those bins. Its "
+        "time includes that run. All chains use birth and death moves only.",
+    ),
+)
+
+EXTENSIONS = Section(
+    target="xbart_extensions",
+    title="Beyond the XBART papers",
+    introduction=(
+        "Is our fast, binned sampler the same method as the papers'? Are their sweeps and trees good advice? Does "
+        "the warm start gain from its start or from its 25 chains? And how do our estimators do with no tuning?"
+    ),
+    modules=_modules("tuning", "chains", "defaults"),
+    kind="extension",
+)
+
+USER_TABLES = Section(
+    target="tables",
+    title="Your tables",
+    introduction="Our two estimators at their defaults and every competitor, on the tables that your config adds.",
+    modules=_modules("user_tables"),
+    kind="user",
+)
+
+SECTIONS = (PAPER_2019, PAPER_2023, EXTENSIONS, USER_TABLES)

@@ -105,8 +105,8 @@ def _delimited(path: Path, known_name: str | None) -> pd.DataFrame:
         body.write_text(re.sub(r"\r\n?", "\n", "\n".join(lines[header:])), encoding="utf-8", newline="")
         # Told to skip nothing, DuckDB must find a dialect that fits the header too.
         options = "header=false, skip=0, comment='', quote='\"', all_varchar=true"
-        rows = database.execute(f"from read_csv(?, {options}, store_rejects=true)", [str(body)]).to_arrow_table()
-        cells = rows.to_pandas(types_mapper=lambda _: pd.StringDtype("pyarrow"))
+        rows = database.sql(f"from read_csv(?, {options}, store_rejects=true)", params=[str(body)])
+        cells = rows.to_arrow_table().to_pandas(types_mapper=lambda _: pd.StringDtype("pyarrow"))
         delimiter = database.execute(f"from sniff_csv(?, {options}, ignore_errors=true)", [str(body)]).df()
         rejected = database.execute(
             r"select line, csv_line from reject_errors where regexp_matches(csv_line, '[^\s,;|]') order by line"

@@ -1,0 +1,64 @@
+"""Does the warm start gain from its start, or from its number of chains?"""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from boxbart.report import style
+from boxbart.report.items import Results, item
+from boxbart.report.xbart import comparison
+from boxbart.report.xbart.coverage import TABLE, VARIANTS, XBARTS_TREES
+from boxbart.study.statistics import estimate
+
+MEASURED = ["interval_length", "rmse", "cpu_seconds"]
+MIXED_RHAT = 1.1
+
+
+@item("table", "xbart-chains", "", "The start, or the number of chains", [TABLE, VARIANTS])
+def chains(results: Results) -> tuple[pd.DataFrame, str]:
+    rows = pd.concat([results[TABLE], results[VARIANTS]]).query("estimator == 'bart'")
+    shared = rows["replicate"] <= rows.groupby(["method", "changes"])["replicate"].max().min()
+    rows = comparison.described(rows[shared])
+    by = ["method", "changes", "label"]
+    table = estimate(rows, by, "coverage").rename(columns={"mean": "coverage"}).set_index(by)
+    table["worst setting"] = rows.groupby([*by, "function", "kappa"])["coverage"].mean().groupby(by).min()
+    table = table.join(rows.groupby(by)[["trees", *MEASURED]].mean()).drop(columns="replicates").sort_index()
+    caption = (
+        "Means over Table 4's settings, on the same data. The 25 cold chains together run as many iterations as the "
+        "one cold chain, unless a longer burn-in is named."
+    )
+    coverage = table["coverage"].droplevel("label")
+    wanted = [("bart_cold", XBARTS_TREES), ("bart_cold_chains", "{}"), ("bart_warm", "{}")]
+    if all(key in coverage for key in wanted):
+        one, many, warm = (coverage[key] for key in wanted)
+        caption += (
+            f" With XBART's number of trees, going from one cold chain to 25 changes coverage by {many - one:+.3f}, "
+            f"and starting the 25 from XBART changes it by a further {warm - many:+.3f}."
+        )
+    table = table.reset_index().drop(columns=["method", "changes"])
+    return comparison.for_readers(table.assign(trees=table["trees"].round().astype(int))), caption
+
+
+@item("figure", "xbart-traces", "", "Traces and R-hat", ["xbart_traces"])
+def traces(results: Results) -> tuple[Figure, str]:
+    rows = results["xbart_traces"].query("replicate == 0")
+    shape = rows["function"].nunique(), rows["label"].nunique()
+    figure, panels = style.panels(*shape, height=1.6, sharey="row", sharex="col")
+    fits = (
+        fit for _, own in rows.groupby("function", sort=False) for fit in own.groupby("label", sort=False)
+    )
+    for number, (axes, (label, fit)) in enumerate(zip(panels, fits, strict=False)):
+        paths, first = fit.pivot_table("rmse", "draw", "chain"), fit.iloc[0]
+        axes.plot(paths, color=style.COLOURS[number % shape[1]], linewidth=0.4, alpha=0.7)
+        heading = f"{style.literal(label)}\n" * (number < shape[1])
+        axes.set_title(f"{heading}R-hat: σ {first['rhat_sigma']:.2f}, f {first['rhat_f']:.2f}", fontsize=7.5)
+        if number % shape[1] == 0:
+            axes.set_ylabel(comparison.function_name(first["function"]))
+    figure.supxlabel("kept draw")
+    figure.supylabel("RMSE of a single draw of f")
+    rhat = rows.groupby("unit")["rhat_f"].first()
+    return figure, (
+        "One line per chain, all with XBART's number of trees. R-hat is ArviZ's rank-normalised split form: for σ, "
+        "and its median over test rows for f. A lone chain is compared with itself, half against half. For f it is "
+        f"above {MIXED_RHAT} in {(rhat > MIXED_RHAT).sum()} of {len(rhat)} fits. Where it is, the chains have not "
+        "mixed, and an interval owes its width to their disagreement and not to a converged posterior."
+    )

@@ -1,0 +1,135 @@
+"""Methods side by side, on the data sets that they share."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from boxbart.report import style
+from boxbart.study.statistics import estimate
+
+SIMULATED = ["function", "n", "p", "kappa", "predictors", "noise"]
+REAL = ["source", "data"]
+FUNCTION_NAMES = {"single_index": "single index", "trig_poly": "trig + poly", "friedman": "Friedman"}
+NO_PUBLISHED_VALUE = "no published value on file"
+TIMES = "Times are CPU seconds for tuning, fitting and predicting, without compilation."
+
+
+class Ratio(NamedTuple):
+    """A geometric mean over data sets with its 95% interval, and in how many settings it is below 1."""
+
+    mean: float
+    low: float
+    high: float
+    below: int
+    settings: int
+
+    def __str__(self) -> str:
+        interval = f" (95% interval {self.low:.2f} to {self.high:.2f})" if np.isfinite(self.low) else ""
+        return f"{self.mean:#.3g}{interval}"
+
+
+def setting_of(rows: pd.DataFrame) -> list[str]:
+    return REAL if "data" in rows else SIMULATED
+
+
+def function_name(function: str) -> str:
+    return FUNCTION_NAMES.get(function, function)
+
+
+def for_readers(table: pd.DataFrame) -> pd.DataFrame:
+    """Settings under the names that the papers give them."""
+    if "function" in table:
+        table = table.assign(function=table["function"].map(function_name))
+    if "kappa" in table and (table["kappa"] % 1 == 0).all():
+        table = table.astype({"kappa": int})
+    names = {
+        "kappa": "κ",
+        "rmse": "RMSE",
+        "cpu_seconds": "seconds",
+        "interval_length": "length",
+        "label": "method",
+    }
+    return table.rename(columns=names)
+
+
+def described(rows: pd.DataFrame) -> pd.DataFrame:
+    """Tell a preset's variants apart, by adding their changes to the label."""
+
+    def suffix(changes: str) -> str:
+        return "".join(f", {name} = {value}" for name, value in json.loads(changes).items())
+
+    return rows.assign(label=rows["label"] + rows["changes"].map(suffix).astype(str))
+
+
+def ratio(
+    rows: pd.DataFrame, method: str, reference: str, column: str = "rmse", key: str = "method"
+) -> Ratio:
+    """One method's values over another's, paired by data set."""
+    setting = setting_of(rows)
+    wide = (
+        rows.groupby([*setting, "replicate", key])[column]
+        .mean()
+        .unstack()
+        .reindex(columns=[method, reference])
+    )
+    logs = np.log(wide.iloc[:, 0] / wide.iloc[:, 1]).dropna()
+    if logs.empty:
+        return Ratio(np.nan, np.nan, np.nan, 0, 0)
+    by_setting = logs.groupby(level=setting).mean()
+    # The splits of a real data set share rows, so there the sets are the independent units.
+    units = (by_setting if setting == REAL and len(by_setting) > 1 else logs).to_numpy()
+    summary = estimate(pd.DataFrame({"all": 0, "replicate": range(len(units)), "log": units}), ["all"], "log")
+    mean, low, high = np.exp(summary.loc[0, ["mean", "low", "high"]].astype(float))
+    return Ratio(mean, low, high, int((by_setting < 0).sum()), len(by_setting))
+
+
+def methods_table(rows: pd.DataFrame, shown: Sequence[str]) -> pd.DataFrame:
+    """A column for each method: the mean RMSE in each setting, and below those the mean times."""
+    setting = list(dict.fromkeys([*shown, *(c for c in setting_of(rows) if rows[c].nunique() > 1)]))
+    rows = described(rows)
+    order, labels = pd.MultiIndex.from_frame(rows[setting].drop_duplicates()), rows["label"].unique()
+    blocks = []
+    for quantity, column in (("RMSE", "rmse"), ("seconds", "cpu_seconds")):
+        wide = rows.groupby([*setting, "label"])[column].mean().unstack().reindex(order)[labels]
+        blocks.append(wide.reset_index().assign(quantity=quantity)[["quantity", *setting, *labels]])
+    return for_readers(pd.concat(blocks))
+
+
+def winners(rows: pd.DataFrame) -> str:
+    errors = described(rows).groupby([*setting_of(rows), "label"])["rmse"].mean().unstack()
+    counts = errors.idxmin(axis=1).value_counts()
+    listed = "; ".join(f"{label} in {count}" for label, count in counts.items())
+    return f"Of {len(errors)} settings, the lowest mean RMSE goes to: {listed}."
+
+
+def method_styles(rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    labels = rows["label"].unique()
+    return {label: style.series_style(n) | {"label": style.literal(label)} for n, label in enumerate(labels)}
+
+
+def accuracy_against_time(groups: Mapping[str, pd.DataFrame]) -> tuple[Figure, str]:
+    """A panel for each group that has rows, with each method's RMSE relative to the first method's."""
+    groups = {title: described(rows) for title, rows in groups.items() if len(rows)}
+    styles = method_styles(pd.concat(groups.values()))
+    reference = next(iter(styles))
+    columns = min(len(groups), 2)
+    figure, panels = style.panels(-(-len(groups) // columns), columns, height=2.5 if len(groups) > 2 else 3.2)
+    for axes, (title, rows) in zip(panels, groups.items(), strict=False):
+        for label, own in rows.groupby("label", sort=False):
+            relative = pd.DataFrame([ratio(rows, label, reference, key="label")])
+            seconds = np.exp(np.log(own["cpu_seconds"]).mean())
+            style.plot_estimates(axes, [seconds], relative, linestyle="", markersize=5, **styles[label])
+        axes.axhline(1, **style.GUIDE)
+        style.log_axis(axes.xaxis, (1, 3))
+        axes.set(title=style.literal(title), xlabel="CPU seconds", ylabel="relative RMSE")
+    for axes in panels[len(groups) :]:
+        axes.remove()
+    style.shared_legend(figure, columns=2 * columns)
+    return (
+        figure,
+        f"RMSE over that of {reference} on the same data, and time, both as geometric means. {TIMES}",
+    )

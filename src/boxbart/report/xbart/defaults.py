@@ -1,0 +1,51 @@
+"""How the estimators do with no tuning."""
+
+import pandas as pd
+
+from boxbart.report.items import Results, item
+from boxbart.report.xbart import comparison
+from boxbart.report.xbart.protocol import PAPERS_FUNCTIONS
+from boxbart.study.statistics import estimate
+
+ENOUGH_COVERAGE = 0.9
+TUNED_ROWS = 10_000
+BASELINE = "histogram_boosting"
+
+
+@item(
+    "table", "xbart-default-intervals", "", "BARTRegressor()'s default intervals", ["xbart_default_intervals"]
+)
+def intervals(results: Results) -> tuple[pd.DataFrame, str]:
+    rows, setting = results["xbart_default_intervals"], ["function", "n", "kappa"]
+    coverage = (
+        estimate(rows, setting, "coverage").rename(columns={"mean": "coverage"}).drop(columns="replicates")
+    )
+    table = coverage.join(
+        rows.groupby(setting)[["interval_length", "rmse", "cpu_seconds"]].mean(), on=setting
+    )
+    table["the papers' setting"] = table["function"].isin(PAPERS_FUNCTIONS) & (table["n"] == TUNED_ROWS)
+    worst = table.loc[table["coverage"].idxmin()]
+    return comparison.for_readers(table.dropna(axis=1, how="all")), (
+        "Coverage and mean length of pointwise 95% intervals for f on fresh rows. The defaults were chosen with "
+        "the papers' settings in view; Friedman's function, steps and the other sizes test them elsewhere. "
+        f"Coverage is at least {ENOUGH_COVERAGE:.0%} in {(table['coverage'] >= ENOUGH_COVERAGE).sum()} of "
+        f"{len(table)} settings. The lowest is {worst['coverage']:.3f}, "
+        f"on {comparison.function_name(worst['function'])} with n = {worst['n']:,} and κ = {worst['kappa']:g}."
+    )
+
+
+@item(
+    "table", "xbart-default-accuracy", "", "Our defaults against scikit-learn's", ["xbart_default_accuracy"]
+)
+def accuracy(results: Results) -> tuple[pd.DataFrame, str]:
+    rows = results["xbart_default_accuracy"]
+    findings = []
+    for method, label in rows.groupby("method", sort=False)["label"].first().items():
+        if method != BASELINE and (relative := comparison.ratio(rows, method, BASELINE)).settings:
+            findings.append(
+                f"The RMSE of {label} is {relative} times that of histogram boosting as a geometric mean, "
+                f"and is the lower on {relative.below} of {relative.settings} sets."
+            )
+    return comparison.methods_table(rows, ["data", "source", "rows", "predictors"]), " ".join(
+        ["Mean test RMSE over random splits, with nothing tuned.", *findings, comparison.TIMES]
+    )
