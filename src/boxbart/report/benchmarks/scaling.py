@@ -1,0 +1,82 @@
+"""How time and memory grow."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from boxbart.report import style
+from boxbart.report.benchmarks.means import OURS, means, measured, missing, name, where
+from boxbart.report.items import Results, item
+from boxbart.study.statistics import exponent
+
+FITS = ["bench_fit_10k", "bench_fit_50k", "bench_fit_250k"]
+SCALES = ["bench_scale_trees", "bench_scale_search"]
+_ENTRANTS = [OURS, "stochtree", "xbart", "goldman"]
+
+
+@item("figure", "benchmarks-peers", "Scaling", "Time against size, beside the peers", [*FITS, "bench_hboa"])
+def beside_peers(results: Results) -> tuple[Figure, str]:
+    figure, (left, right) = style.panels(1, 2, height=2.9)
+    fits = measured(results, *FITS)
+    sizes = fits.groupby("data")["n"].nunique()
+    functions = sizes.index[sizes == sizes.max()]
+    for entrant, rows in fits[fits["data"].isin(functions)].groupby("entrant"):
+        _curve(
+            left, rows, "n", "seconds", label=name(entrant), **style.series_style(_ENTRANTS.index(entrant))
+        )
+    generations = measured(results, "bench_hboa")
+    for (entrant, length), rows in generations.groupby(["entrant", "length"]):
+        look = style.series_style(_ENTRANTS.index(entrant))
+        seconds = _curve(right, rows, "population", "seconds", label=name(entrant), **look)
+        end = seconds.index[-1], seconds.iloc[-1]
+        right.annotate(
+            f"l = {length}", end, (5, 0), textcoords="offset points", va="center", color=look["color"]
+        )
+    left.set(title="XBART fit", xlabel="rows", ylabel="seconds")
+    right.set(title="hBOA generation", xlabel="population", ylabel="seconds", xmargin=0.2)
+    style.shared_legend(figure)
+    return figure, (
+        f"Left: {', '.join(functions) or 'not run'}. Right: trap-5 of length l."
+        + missing(results, *FITS, "bench_hboa")
+    )
+
+
+@item("figure", "benchmarks-scale", "Scale", "Time and peak memory far past the usual sizes", SCALES)
+def scale(results: Results) -> tuple[Figure, str]:
+    figure, all_axes = style.panels(2, 2, height=2.2, sharex="col")
+    fits, runs = (measured(results, design) for design in SCALES)
+    columns = [
+        (fits[fits["n_trees"].notna()], "n", "rows", "XBART fit"),
+        (where(runs, solved=True), "length", "length", "Trap-5, solved"),
+    ]
+    growth = []
+    for (above, below), (rows, size, label, title) in zip(all_axes.reshape(2, 2).T, columns, strict=True):
+        seconds = _curve(above, rows, size, "seconds", **style.series_style(0))
+        _curve(below, rows, size, "megabytes", **style.series_style(0))
+        above.set(title=title, ylabel="seconds")
+        below.set(
+            xlabel=label,
+            ylabel="peak MB",
+            yscale="linear",
+            ylim=(0, 1.1 * np.fmax(rows["megabytes"].max(), 1)),
+        )
+        if len(seconds) > 1:
+            growth.append(
+                f" {title}: time grows as {label} to the power {exponent(seconds.index, seconds)[0]:.2f}."
+            )
+    unsolved = f" {len(runs) - runs['solved'].sum()} unsolved runs are left out." * (not runs["solved"].all())
+    return figure, (
+        "Each point is from a new process, whose memory includes the interpreter, the libraries and the data."
+        + "".join(growth)
+        + unsolved
+    )
+
+
+def _curve(axes: Axes, rows: pd.DataFrame, x: str, y: str, **look: object) -> pd.Series:
+    points = means(rows, [x], y).sort_index()
+    if len(points):
+        axes.plot(points.index, points.to_numpy(), **look)  # type: ignore[arg-type]
+        style.log_axis(axes.xaxis)
+        style.log_axis(axes.yaxis, steps=(1,))
+    return points

@@ -1,0 +1,208 @@
+"""A contest's cell: one entrant doing one work on one problem."""
+
+import hashlib
+import platform
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import Field, ValidationInfo, model_validator
+
+from boxbart.study.boa.cells import SelectionCell
+from boxbart.study.experiment import Cell
+from boxbart.study.xbart.data import prepared, uci_sets
+
+ALPHA, BETA, SWEEPS, BURN_IN = 0.95, 1.25, 40, 15
+
+RESULTS = {
+    "step": str,
+    "seconds": float,
+    "cpu_seconds": float,
+    "timings": int,
+    "megabytes": float,
+    "rmse": float,
+    "evaluations": int,
+    "solved": bool,
+    "best": float,
+    "operations": int,
+    "fingerprint": str,
+    "said_compiling": bool,
+}
+
+# Peers that are programs, by the config key that names each. The others are packages.
+_PROGRAMS = {"goldman": "hboa_binary", "edaspy": "edaspy_python"}
+
+
+class Contest(Cell):
+    ENTRANTS: ClassVar[dict[str, tuple[str, ...]]]
+    """Each entrant's module under `entrants`, then the works that it can do."""
+    PROBLEM: ClassVar[set[str]] = set()
+
+    entrant: str
+    work: str
+    threads: int = Field(default=1, ge=1)
+    processor: Literal["native", "haswell", "generic"] = "native"
+    fresh: bool = False
+    """Whether it runs in a process of its own, whose peak memory is recorded."""
+    exclusive: bool = True
+    """Whether it claims every core, so that nothing runs beside it."""
+    version: str | None = None
+    """The entrant's, looked up; None if it is missing. Installing or upgrading one thus makes a new run."""
+    program: Path | None = Field(default=None, exclude=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _find_entrant(cls, settings: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        entrant, work = settings.get("entrant"), settings.get("work")
+        if entrant not in cls.ENTRANTS:
+            raise ValueError(f"entrant {entrant!r} is not one of {', '.join(cls.ENTRANTS)}")
+        if work not in cls.ENTRANTS[entrant][1:]:
+            raise ValueError(f"{entrant} cannot do {work!r}, only {', '.join(cls.ENTRANTS[entrant][1:])}")
+        if entrant in _PROGRAMS:
+            return settings | _program(_PROGRAMS[entrant], getattr(info.context, _PROGRAMS[entrant]))
+        package = "boxbart" if entrant == "bare" else entrant
+        return settings | {"version": _installed(package) if cls._can_run(settings) else None}
+
+    @model_validator(mode="after")
+    def _only_we_vary(self) -> Self:
+        if self.entrant != "boxbart" and (self.threads > 1 or self.processor != "native" or self.fresh):
+            raise ValueError("threads, processor and fresh apply to boxbart only")
+        return self
+
+    @classmethod
+    def _can_run(cls, settings: dict[str, Any]) -> bool:
+        return settings.get("processor") != "haswell" or platform.machine() == "x86_64"
+
+    def function_name(self) -> str:
+        return f"boxbart.study.benchmarks.entrants.{self.ENTRANTS[self.entrant][0]}:{self.work}"
+
+    def late_modules(self) -> tuple[str, ...]:
+        return (self.function_name(),) if self.version else ()
+
+    def problem_settings(self) -> dict[str, Any]:
+        return self.model_dump(include=self.PROBLEM)
+
+
+class TreeContest(Contest):
+    """On a simulated function with n rows and p columns, or on a UCI set."""
+
+    PROBLEM: ClassVar = {"data", "n", "p", "content"}
+    ENTRANTS: ClassVar = {
+        "boxbart": ("forests", "fit", "iteration", "warm_start"),
+        "stochtree": ("stochtree", "fit", "warm_start"),
+        "xbart": ("xbart", "fit"),
+        "bartz": ("bartz", "iteration"),
+        "lightgbm": ("lightgbm", "fit"),
+    }
+
+    data: Literal["linear", "single_index", "trig_poly", "max", "CASP", "GasTurbine", "ElectricalStability"]
+    n: int = Field(ge=100, le=10**7)
+    p: int = Field(ge=9, le=10**4)
+    content: str | None = None
+    """What tells copies of a UCI set apart. It is looked up, with n and p."""
+    n_trees: int | None = Field(default=30, ge=1)
+    cutpoints: Literal["binned", "adaptive"] = "binned"
+    chains: int = Field(default=25, ge=1)
+    draws: int = Field(default=100, ge=1)
+    """Per chain. A cold chain has as much burn-in again."""
+    early_stopping: bool = False
+    given_as: Literal["plain", "frame", "categories", "missing"] = "plain"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _find_data(cls, settings: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        config: Any = info.context
+        if (real := uci_sets.SETS.get(name := str(settings.get("data")))) is None:
+            return settings
+        return settings | {
+            "n": real.rows,
+            "p": real.predictors,
+            "content": uci_sets.content(config.uci_folder, name),
+        }
+
+    @model_validator(mode="after")
+    def _peers_are_matched(self) -> Self:
+        if self.n_trees is None and self.entrant != "boxbart":
+            raise ValueError("only boxbart can choose n_trees itself")
+        return self
+
+    def input_files(self) -> tuple[str, ...]:
+        return (prepared.file("uci", self.data, self.content),) if self.content else ()
+
+
+class SearchContest(Contest, SelectionCell):
+    """On concatenated traps of order K."""
+
+    K: ClassVar = 5
+    PROBLEM: ClassVar = {"length"}
+    ENTRANTS: ClassVar = {
+        "boxbart": ("searches", "generation", "bisection", "solve"),
+        "goldman": ("goldman", "generation"),
+        "edaspy": ("edaspy", "generation"),
+        "gomea": ("gomea", "solve"),
+    }
+
+    length: int = Field(ge=5, le=2000, multiple_of=5)
+    selection: Literal["tournament", "tournament_with_replacement", "truncation"] = "tournament"
+    pressure: int = Field(default=2, ge=1, le=100)
+    penalty: Literal["standard", "sqrt_s", "s", "design_effect"] = "standard"
+    replacement: Literal["full", "rtr"] = "full"
+    population: int | None = Field(default=None, ge=20, le=2**24)
+    generations: int = Field(default=5, ge=1)
+    budget: int = Field(default=10**9, ge=1, lt=2**31)
+    given_as: Literal["plain", "batch", "single"] = "plain"
+
+    @model_validator(mode="after")
+    def _sized(self) -> Self:
+        if self.work == "generation" and self.population is None:
+            raise ValueError("work 'generation' needs a population")
+        return self
+
+
+class SuiteContest(Contest):
+    PROBLEM: ClassVar = {"number", "length"}
+    ENTRANTS: ClassVar = {"boxbart": ("searches", "suite"), "gomea": ("gomea", "suite")}
+
+    number: int = Field(ge=1, le=25)
+    length: Literal[25, 100, 225, 400, 625]
+    """The squares that the lattices need, among the multiples of five for which the trap's optimum is right."""
+    budget: int = Field(ge=1, lt=2**31)
+
+    @classmethod
+    def _can_run(cls, settings: dict[str, Any]) -> bool:
+        return _installed("ioh") is not None
+
+
+class ScriptContest(Contest):
+    ENTRANTS: ClassVar = {"boxbart": ("small_end", "script")}
+
+    algorithm: Literal["xbart", "bart", "boa"]
+    cache: Literal["warm", "empty"]
+
+
+class LoopContest(Contest):
+    ENTRANTS: ClassVar = {
+        "boxbart": ("loops", "popcount", "histogram"),
+        "bare": ("bare", "popcount", "histogram"),
+    }
+
+    rows: int = Field(default=1024, ge=1024, le=2**24)
+
+
+@cache
+def _installed(package: str) -> str | None:
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return None
+
+
+@cache
+def _program(key: str, path: Path | None) -> dict[str, Any]:
+    if path is None:
+        return {"version": None}
+    path = path.expanduser().absolute()  # Not resolved: a virtual environment's interpreter is a link.
+    if not path.is_file():
+        raise ValueError(f"{key} names {path}, which is not a file")
+    return {"program": path, "version": f"build {hashlib.sha256(path.read_bytes()).hexdigest()[:8]}"}

@@ -1,0 +1,73 @@
+"""Our optimizer."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from boxbart import boa
+from boxbart.study.benchmarks.cells import SearchContest, SuiteContest
+from boxbart.study.benchmarks.suite import attempt
+from boxbart.study.benchmarks.timing import Row, per, timed
+from boxbart.study.boa.bisections import selection
+from boxbart.study.seeds import digest
+
+
+def generation(cell: SearchContest, recipe: Row) -> Iterator[Row]:
+    def run() -> boa.Result:
+        return boa.optimize(
+            _trap(cell),
+            population=cell.population,
+            max_generations=cell.generations,
+            seed=recipe["seed"],
+            **_settings(cell),
+        )
+
+    result, timing = timed(run, warm_up=run)
+    yield per(result.generations, timing)
+
+
+def bisection(cell: SearchContest, recipe: Row) -> Iterator[Row]:
+    sizing, timing = timed(
+        lambda: boa.bisect(_trap(cell), seed=recipe["seed"], n_jobs=cell.threads, **_settings(cell)),
+        warm_up=lambda: boa.optimize(boa.Trap(cell.K, 2), population=500, seed=0, **_settings(cell)),
+    )
+    runs = [(result.evaluations, result.msa) for result in sizing.results]
+    yield timing | {"solved": not sizing.censored, "fingerprint": digest(sizing.population, runs)}
+
+
+def solve(cell: SearchContest, recipe: Row) -> Iterator[Row]:
+    """With the defaults, unless the cell gives a population."""
+    settings = {"population": cell.population, **_settings(cell)} if cell.population else {}
+    result, timing = timed(
+        lambda: boa.optimize(_trap(cell), max_evaluations=cell.budget, seed=recipe["seed"], **settings),
+        warm_up=lambda: boa.optimize(boa.Trap(cell.K, 2), seed=0, **settings),
+    )
+    yield timing | {"evaluations": result.evaluations, "solved": result.solved}
+
+
+def suite(cell: SuiteContest, recipe: Row) -> Iterator[Row]:
+    yield attempt(
+        cell, lambda problem: boa.optimize(problem, max_evaluations=cell.budget, seed=recipe["seed"])
+    )
+
+
+def _settings(cell: SearchContest) -> dict[str, Any]:
+    return {
+        "selection": selection(cell),
+        "metric": "k2",
+        "penalty": cell.penalty,
+        "replacement": cell.replacement,
+    }
+
+
+def _trap(cell: SearchContest) -> boa.Problem:
+    k = cell.K
+    if cell.given_as == "plain":
+        return boa.Trap(k, cell.length // k)
+
+    def fitness(bits: np.ndarray) -> np.ndarray:
+        ones = bits.reshape(*bits.shape[:-1], -1, k).sum(axis=-1)
+        return np.where(ones == k, k, k - 1 - ones).sum(axis=-1)
+
+    return boa.Function(fitness, length=cell.length, batch=cell.given_as == "batch", optimum=cell.length)

@@ -1,0 +1,154 @@
+"""Contests run, and record what they should. No test here looks at how long anything takes."""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from boxbart.study import designs
+from boxbart.study.benchmarks import cells, contest, timing
+from boxbart.study.benchmarks.fresh import in_fresh_process
+from boxbart.study.config import load_config
+from boxbart.study.errors import StudyError
+from boxbart.study.plan import Plan
+
+CONFIG = Path(__file__).parents[3] / "config"
+TABLE = {"data": "trig_poly", "n": 300, "p": 10, "n_trees": 10, "chains": 2, "draws": 20}
+TRAP = {"length": 20, "population": 400, "generations": 2}
+
+
+@pytest.fixture(autouse=True)
+def _time_once(monkeypatch):
+    monkeypatch.setattr(timing, "MAX_TIMINGS", 1)
+
+
+@pytest.fixture(scope="module")
+def config():
+    return load_config(CONFIG, {})
+
+
+def run(config, kind, **settings):
+    cell = kind.model_validate({"entrant": "boxbart"} | settings, context=config)
+    rows = contest.run(cell, contest.generate(cell.problem_settings(), seed=7), seed=0)
+    assert all(row.keys() == cells.RESULTS.keys() for row in rows)
+    return rows
+
+
+def test_timing_keeps_the_median_and_leaves_out_the_warm_up(monkeypatch):
+    now, costs = [0.0], iter([100, 0.1, 0.7, 0.25, 9])
+    monkeypatch.setattr(timing, "MAX_TIMINGS", 25)
+    monkeypatch.setattr(timing.time, "perf_counter", lambda: now[0])
+
+    def call():
+        now[0] += next(costs)
+        return "value"
+
+    value, row = timing.timed(call, warm_up=call)
+    assert (value, row["timings"], row["seconds"]) == ("value", 3, pytest.approx(0.25))
+
+
+def test_a_fresh_process_gets_its_environment_and_reports_failure(tmp_path):
+    (tmp_path / "probe").touch(0o755)
+    outcome = in_fresh_process("shutil:which", "probe", environment={"PATH": str(tmp_path)})
+    assert outcome.value == str(tmp_path / "probe")
+    assert not outcome.said_compiling
+    with pytest.raises(RuntimeError, match="TypeError"):
+        in_fresh_process("shutil:which")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"work": "fit", "cutpoints": "adaptive"},
+        {"work": "fit", "entrant": "lightgbm", "early_stopping": True},
+        {"work": "iteration"},
+        *({"work": "fit", "given_as": form} for form in ("frame", "categories", "missing")),
+    ],
+)
+def test_a_tree_entrant_beats_the_mean(config, settings):
+    (row,) = run(config, cells.TreeContest, **TABLE, **settings)
+    assert row["rmse"] < 5  # f has a standard deviation of 5.4.
+
+
+def test_a_warm_start_times_three_steps_and_threads_keep_its_fingerprint(config):
+    one, two = (run(config, cells.TreeContest, work="warm_start", threads=n, **TABLE) for n in (1, 2))
+    assert [row["step"] for row in one] == ["warm_start", "predict", "predict_interval"]
+    assert one[0]["fingerprint"] == two[0]["fingerprint"]
+    assert one[0]["fingerprint"] != run(config, cells.TreeContest, work="fit", **TABLE)[0]["fingerprint"]
+
+
+def test_a_process_of_its_own_gives_the_same_run_and_its_memory(config):
+    (here,), (apart,) = (
+        run(config, cells.SearchContest, work="solve", length=20, fresh=f) for f in (False, True)
+    )
+    assert here["solved"]
+    assert apart["evaluations"] == here["evaluations"]
+    assert here["megabytes"] is None
+    assert apart["megabytes"] > 20
+
+
+@pytest.mark.parametrize("form", ["batch", "single"])
+def test_the_python_traps_are_the_built_in_one(config, form):
+    settings = {"work": "solve", "length": 20}
+    (plain,), (python,) = (run(config, cells.SearchContest, given_as=f, **settings) for f in ("plain", form))
+    assert python["solved"]
+    assert python["evaluations"] == plain["evaluations"]
+
+
+def test_the_suite_is_scored_by_the_problem(config):
+    pytest.importorskip("ioh")
+    (row,) = run(config, cells.SuiteContest, work="suite", number=1, length=25, budget=20_000)
+    assert (row["step"], row["solved"], row["best"]) == ("OneMax", True, 25)
+
+
+@pytest.mark.parametrize("work", ["popcount", "histogram"])
+def test_our_hot_loops_run(config, work):
+    (row,) = run(config, cells.LoopContest, work=work)
+    assert row["operations"] == pytest.approx(timing.OPERATIONS, rel=0.01)
+
+
+def test_goldman_gets_a_budget_of_whole_generations(tmp_path):
+    binary, calls = tmp_path / "a program", tmp_path / "calls"
+    binary.write_text(
+        f"#!{sys.executable}\nimport json, sys\nprint(json.dumps(sys.argv[1:]), file=open({str(calls)!r}, 'a'))"
+    )
+    binary.chmod(0o755)
+    config = load_config(CONFIG, {"hboa_binary": binary})
+    run(config, cells.SearchContest, entrant="goldman", work="generation", **TRAP)
+    arguments = np.array([json.loads(line) for line in calls.read_text().splitlines()])
+    assert arguments[:, 1:][arguments[:, :-1] == "-eval_limit"].tolist() == ["400", "1200"]
+
+
+def test_a_missing_peer_leaves_an_empty_row_and_runs_once_it_is_there(config, tmp_path):
+    (row,) = run(config, cells.SearchContest, entrant="goldman", work="generation", **TRAP)
+    assert row["seconds"] is None
+    (binary := tmp_path / "hboa").touch()
+    before, after = (
+        {
+            unit.cell.entrant: unit
+            for unit in Plan.load(CONFIG, {"scale": "smoke", **changes}).units["bench_hboa"]
+        }
+        for changes in ({}, {"hboa_binary": binary})
+    )
+    assert before["goldman"].key != after["goldman"].key
+    assert before["boxbart"].key == after["boxbart"].key
+    assert str(tmp_path) not in str(after["goldman"].cell.columns())
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"hboa_binary": "nowhere"}, "hboa_binary names .*nowhere, which is not a file"),
+        (
+            {"designs": {"bench_hboa": {"override": {"entrant": "goldmann"}}}},
+            "entrant 'goldmann' is not one of",
+        ),
+        ({"designs": {"bench_hboa": {"override": {"work": "solve"}}}}, "goldman cannot do 'solve'"),
+        ({"designs": {"bench_hboa": {"override": {"threads": 2}}}}, "apply to boxbart only"),
+    ],
+)
+def test_impossible_contests_are_refused(changes, message):
+    with pytest.raises(StudyError, match=message):
+        designs.cells(load_config(CONFIG, changes), "bench_hboa")

@@ -1,0 +1,103 @@
+"""The benchmark items, on made-up measurements for the cells of a real plan."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from boxbart.report import benchmarks
+from boxbart.report.benchmarks import requirements, rivals, speed
+from boxbart.report.catalog import items_of
+from boxbart.study import designs, store
+from boxbart.study.benchmarks.cells import RESULTS
+from boxbart.study.config import load_config
+from boxbart.study.registry import EXPERIMENTS
+
+CONFIG = Path(__file__).parents[3] / "config"
+SECONDS = {"boxbart": 1, "stochtree": 40, "xbart": 25}
+RMSE = {"stochtree": 1, "xbart": 2}
+
+
+@cache
+def config(scale):
+    return load_config(CONFIG, {"scale": scale})
+
+
+class MadeUp:
+    def __init__(self, scale="laptop", peers=True, our_rmse=1):
+        self.config, self.peers, self.our_rmse = config(scale), peers, our_rmse
+
+    def __getitem__(self, design):
+        rows = [row for cell in designs.cells(self.config, design) for row in self.rows(cell)]
+        schema = store.result_schema(EXPERIMENTS[self.config.designs[design].experiment])
+        return pa.Table.from_pylist(rows, schema).to_pandas()
+
+    def rows(self, cell):
+        row = cell.columns() | {"replicate": 0, "unit": cell.model_dump_json(), "machine": "a machine"}
+        if not self.peers and cell.entrant not in ("boxbart", "bare", "lightgbm"):
+            return [row | {"version": None, "step": cell.work}]
+        row |= {name: kind(1) for name, kind in RESULTS.items()} | {
+            "version": "1",
+            "seconds": SECONDS.get(cell.entrant, 2000) / cell.threads,
+            "rmse": RMSE.get(cell.entrant, self.our_rmse),
+        }
+        steps = [cell.work] + ["predict", "predict_interval"] * (cell.work == "warm_start")
+        return [row | {"step": step} for step in steps]
+
+
+def line(results, work):
+    return speed.speed.make(results)[0].set_index("work").loc[work]
+
+
+@pytest.mark.parametrize("results", [MadeUp("paper"), MadeUp(peers=False), MadeUp("smoke", peers=False)])
+def test_every_item_is_made(results):
+    for item in items_of(benchmarks.SECTIONS[0]):
+        if any(len(results[design]) for design in item.needs):
+            content, caption = item.make(results)
+            assert "nan" not in caption.split()
+            assert (
+                len(content)
+                if isinstance(content, pd.DataFrame)
+                else any(axes.lines for axes in content.axes)
+            )
+
+
+def test_speed_is_against_the_faster_peer_and_error_against_the_better():
+    fit = line(MadeUp(), "XBART fit, n = 10,000, p = 30")
+    assert fit[["peer", "ratio", "peer's RMSE", "verdict"]].tolist() == ["xbart", "25.0×", "1.00", "passes"]
+    assert line(MadeUp(), "XBART fit, n = 50,000, p = 30")["verdict"] == "too slow"
+    assert line(MadeUp(), "warm-start fit, n = 10,000, p = 30")["verdict"] == "aim met"
+    assert line(MadeUp(our_rmse=1.04), "XBART fit, n = 10,000, p = 30")["verdict"] == "less accurate"
+
+
+def test_missing_peers_are_named():
+    table, caption = speed.speed.make(MadeUp(peers=False))
+    assert set(table["verdict"][:-1]) == {"not run"}
+    assert "Goldman's C++, stochtree, xbart, bartz." in caption
+
+
+def test_threads_fail_if_they_change_the_result():
+    class Differing(MadeUp):
+        def rows(self, cell):
+            return [row | {"fingerprint": str(cell.threads)} for row in super().rows(cell)]
+
+    for results, verdict in ((MadeUp(), "passes"), (Differing(), "fails")):
+        table, _ = requirements.requirements.make(results)
+        assert table["verdict"][table["requirement"].str.startswith("Two threads")].tolist() == [verdict] * 3
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "outcome"),
+    [
+        ((100, 9), (200, 9), "win"),
+        ((100, 9), (105, 9), "tie"),
+        ((np.nan, 8), (1e6, 7), "loss"),
+        ((np.nan, 8), (np.nan, 7), "win"),
+        ((np.nan, -1), (np.nan, -1), "tie"),
+    ],
+)
+def test_suite_outcomes(ours, theirs, outcome):
+    assert rivals.outcome(ours, theirs) == outcome
