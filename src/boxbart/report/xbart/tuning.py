@@ -25,13 +25,15 @@ def cutpoints(results: Results) -> tuple[pd.DataFrame, str]:
         lines.append((*setting, errors.get(ADAPTIVE), errors.get(BINNED), *relative[:3], speed))
     measured = ["adaptive RMSE", "binned RMSE", "ratio", "low", "high", "times as fast"]
     table = pd.DataFrame(lines, columns=[*SIMULATED, *measured])
-    worse, better = (table["low"] > 1 + SAME).sum(), (table["high"] < 1 - SAME).sum()
-    return comparison.for_readers(table.drop(columns=["predictors", "noise"])), (
-        "Both schemes at the 2023 settings on the same data. The ratio is binned RMSE over adaptive, with its 95% "
-        f"interval. Over all data sets it is {ratio(rows, BINNED, ADAPTIVE)}, and binning is "
-        f"{ratio(rows, ADAPTIVE, BINNED, 'cpu_seconds').mean:.1f} times as fast. Of {len(table)} settings, the "
-        f"interval shows binning more than {SAME:.0%} worse in {worse}, and more than {SAME:.0%} better in {better}."
-    )
+    caption = "Both schemes at the 2023 settings, on the same data. The ratio is binned RMSE over adaptive."
+    if (overall := ratio(rows, BINNED, ADAPTIVE)).settings:
+        worse, better = (table["low"] > 1 + SAME).sum(), (table["high"] < 1 - SAME).sum()
+        caption += (
+            f" Over all data sets it is {overall}, and binning is "
+            f"{ratio(rows, ADAPTIVE, BINNED, 'cpu_seconds').mean:.1f} times as fast. Of {len(table)} settings, the 95% "
+            f"interval shows binning over {SAME:.0%} worse in {worse}, and over {SAME:.0%} better in {better}."
+        )
+    return comparison.for_readers(table.drop(columns=["predictors", "noise"])), caption
 
 
 @item("figure", "xbart-settings", "", "Sweeps, burn-in, trees and mtry against error", ["xbart_settings"])
