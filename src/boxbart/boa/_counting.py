@@ -14,12 +14,14 @@ from boxbart.boa._simd import (
     add_where,
     inline,
     lane_sum,
+    lane_sums,
     load,
     lowest_bit,
     no_counts,
     popcount,
     spread,
     store,
+    store_low_halves,
 )
 
 # A listed leaf's two counts share a 32-bit lane.
@@ -57,15 +59,37 @@ def count_column(pool: Pool, mask: np.ndarray, own: np.ndarray, column: np.ndarr
 
 @inline
 def count_masked(pool: Pool, mask: np.ndarray, tree: Any, barred: np.ndarray, counts: np.ndarray) -> None:
-    """Count for the variables that vary and are not barred; no split will read the others."""
-    for group in range(np.uint64(len(barred))):
-        candidates = pool.varying[group] & ~barred[group]
-        while candidates:
-            variable = (group << 6) + lowest_bit(candidates)
-            candidates &= candidates - ONE
-            counts[0, variable], counts[1, variable] = count_column(
-                pool, mask, pool.columns[tree], pool.columns[variable]
-            )
+    """Count eight variables at a time, skipping those eights that no split could use."""
+    for first in range(0, len(pool.columns), LANES):
+        if ((pool.varying[first >> 6] & ~barred[first >> 6]) >> (first & 63)) & np.uint64(0xFF):
+            both = _count_band(pool, mask, pool.columns[tree], pool.columns[first:])
+            store_low_halves(counts[0], first, both)
+            store_low_halves(counts[1], first, both >> 32)
+
+
+@inline
+def _count_band(pool: Pool, mask: np.ndarray, own: np.ndarray, band: np.ndarray) -> Any:
+    """`count_column` for eight columns, which share their loads. The ones are in the lanes' high halves."""
+    a = b = c = d = e = f = g = h = (spread(0), spread(0))
+    for word in range(0, len(mask), LANES):
+        ones = load(mask, word) & load(own, word)
+        leaf = load(mask, word) ^ ones, ones, load(pool.copies, word) & _LOW
+        a, b = _add_word(a, leaf, load(band[0], word)), _add_word(b, leaf, load(band[1], word))
+        c, d = _add_word(c, leaf, load(band[2], word)), _add_word(d, leaf, load(band[3], word))
+        e, f = _add_word(e, leaf, load(band[4], word)), _add_word(f, leaf, load(band[5], word))
+        g, h = _add_word(g, leaf, load(band[6], word)), _add_word(h, leaf, load(band[7], word))
+    return lane_sums((_pack(a), _pack(b), _pack(c), _pack(d), _pack(e), _pack(f), _pack(g), _pack(h)))
+
+
+@inline
+def _add_word(sums: Any, leaf: Any, column: Any) -> Any:
+    zeros, ones, copies = leaf
+    return sums[0] + popcount(zeros & column) * copies, sums[1] + popcount(ones & column) * copies
+
+
+@inline
+def _pack(sums: Any) -> Any:
+    return sums[0] | (sums[1] << 32)
 
 
 @inline

@@ -37,6 +37,7 @@ class Evolution:
         model = self._learner.learn(settings.metric, penalty, keys.learning)
         generation = Generation(
             population=self.size,
+            pool_size=len(members),
             evaluations=state.evaluations,
             best_score=state.best_score,
             splits=(len(model.nodes) - len(model.order)) // 2,

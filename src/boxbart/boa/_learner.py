@@ -1,7 +1,6 @@
 """Learning a network from a mating pool: the search's memory, and what is read from its trees."""
 
 import heapq
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,15 @@ from boxbart.boa._counting import count_column
 from boxbart.boa._heap import HEAP_ITEM
 from boxbart.boa._pool import Pool, PoolBuilder
 from boxbart.boa._random import SPARE
-from boxbart.boa._scores import METRICS, UNITS_PER_BIT, Scores, leaf_score, score_tables, split_score
+from boxbart.boa._scores import (
+    METRICS,
+    UNITS_PER_BIT,
+    Scores,
+    leaf_score,
+    score_tables,
+    split_score,
+    standard_penalty,
+)
 from boxbart.boa._search import NODE, RANK_BITS, TALLY, Search, Task, advance
 from boxbart.boa._simd import entry, popcount
 
@@ -56,7 +63,7 @@ class Learner:
         return design_effect
 
     def learn(self, metric: str, penalty_factor: float, key: int) -> Model:
-        nodes = self._grow_trees(metric, 0.5 * penalty_factor * math.log2(self._size), key)
+        nodes = self._grow_trees(metric, penalty_factor * standard_penalty(self._size), key)
         edges = np.empty((len(nodes) - self.length) // 2, EDGE)
         order = np.empty(self.length, np.int64)
         found = _read_graph(nodes, self._search.descendants, self._edge_numbers, edges, order)

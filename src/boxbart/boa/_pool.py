@@ -11,7 +11,7 @@ from boxbart.boa._simd import LANES, entry, inline
 
 class Pool(NamedTuple):
     rows: np.ndarray
-    columns: np.ndarray
+    columns: np.ndarray  # padded to a multiple of eight variables
     occupied: np.ndarray  # a bit for each place that holds an individual
     copies: np.ndarray  # for each word
     varying: np.ndarray  # a bit for each variable that is not constant
@@ -23,7 +23,7 @@ class PoolBuilder:
         words = column_words(population + 64 * math.isqrt(2 * population))
         self.pool = Pool(
             rows=np.empty((64 * words, row_words(length)), np.uint64),
-            columns=aligned(length, words),
+            columns=aligned(-(-length // LANES) * LANES, words),
             occupied=aligned(words),
             copies=aligned(words),
             varying=np.empty(row_words(length), np.uint64),

@@ -1,8 +1,8 @@
 """Ancestral sampling, a whole column at a time.
 
 Each individual needs a uniform number compared with its leaf's probability. The leading binary digits of
-all these probabilities are laid out as bit planes and compared with random words. The one individual in a
-thousand that ties on all of them is settled alone.
+all these probabilities are laid out as bit planes and compared with random words. The one individual in
+4,096 that ties on all of them is settled alone.
 """
 
 from typing import Any
@@ -14,7 +14,7 @@ from boxbart.boa._random import random_words, start_stream, uniform_at
 from boxbart.boa._search import NODE
 from boxbart.boa._simd import LANES, entry, inline, lanes_below, load, lowest_bit, spread, store
 
-_DIGITS = 10
+_DIGITS = 12
 
 
 class Sampler:

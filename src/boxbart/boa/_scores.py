@@ -21,6 +21,11 @@ class Scores(NamedTuple):
     totals: np.ndarray
 
 
+def standard_penalty(pool_size: int) -> float:
+    """What a split costs, in bits, when c = 1."""
+    return 0.5 * math.log2(pool_size)
+
+
 def score_tables(metric: str, pool_size: int) -> Scores:
     return _tables(metric, 1 << (pool_size - 1).bit_length())
 

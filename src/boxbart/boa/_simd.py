@@ -123,6 +123,24 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def gather(typing: Any, array: Any, indices: Any, start: Any, stride: Any) -> Any:
+    """Lane k is `array[stride * indices[start + k]]`. Plain loads leave LLVM free to shun slow gathers."""
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        words, places = (
+            context.make_array(signature.args[k])(context, builder, args[k]).data for k in (0, 1)
+        )
+        vector = WORDS.llvm(None)
+        for lane in range(LANES):
+            place = builder.zext(builder.load(builder.gep(places, [builder.add(args[2], _I64(lane))])), _I64)
+            word = builder.load(builder.gep(words, [builder.mul(place, args[3])]))
+            vector = builder.insert_element(vector, word, _I32(lane))
+        return vector
+
+    return WORDS(array, indices, types.intp, types.intp), lower
+
+
+@intrinsic
 def spread(typing: Any, word: Any) -> Any:
     """The word in every lane."""
     return WORDS(word), lambda context, builder, _, args: _as_vector(context, builder, args[0], word, WORDS)
@@ -155,13 +173,53 @@ def lane_sum(typing: Any, words: Any) -> Any:
 
 
 @intrinsic
+def lane_sums(typing: Any, vectors: Any) -> Any:
+    """Lane k is the sum of vector k of eight. Sharing the steps makes it far cheaper than eight sums."""
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        parts = cgutils.unpack_tuple(builder, args[0])
+        even, odd = (ir.Constant(ir.VectorType(_I32, LANES), list(range(k, 2 * LANES, 2))) for k in (0, 1))
+        while len(parts) > 1:
+            pairs = zip(parts[0::2], parts[1::2], strict=True)
+            parts = [
+                builder.add(*(builder.shuffle_vector(*pair, half) for half in (even, odd))) for pair in pairs
+            ]
+        return parts[0]
+
+    return WORDS(vectors), lower
+
+
+@intrinsic
+def store_low_halves(typing: Any, array: Any, index: Any, words: Any) -> Any:
+    """Write each lane's low 32 bits from `array[index]` on."""
+    halves = ir.VectorType(_I32, LANES)
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(
+            builder.trunc(args[2], halves), _address(context, builder, signature, args, halves), align=4
+        )
+
+    return types.void(array, index, WORDS), lower
+
+
+@intrinsic
+def lane_min(typing: Any, words: Any) -> Any:
+    return types.uint64(words), lambda _, builder, __, args: _call(builder, "vector.reduce.umin", _I64, *args)
+
+
+@intrinsic
+def minimum(typing: Any, left: Any, right: Any) -> Any:
+    return left(left, left), lambda _, builder, __, args: _call(builder, "umin", left.llvm, *args)
+
+
+@intrinsic
 def lanes_below(typing: Any, left: Any, right: Any) -> Any:
     """A bit for each lane in which `left < right`."""
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.zext(builder.bitcast(builder.icmp_unsigned("<", *args), ir.IntType(LANES)), _I64)
+        return builder.zext(builder.bitcast(builder.icmp_unsigned("<", *args), ir.IntType(left.lanes)), _I64)
 
-    return types.uint64(WORDS, WORDS), lower
+    return types.uint64(left, left), lower
 
 
 @intrinsic

@@ -13,6 +13,7 @@ class Generation(NamedTuple):
     """A generation that learned a model."""
 
     population: int
+    pool_size: int
     evaluations: int
     best_score: float
     splits: int

@@ -7,12 +7,23 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from boxbart.boa._scores import standard_penalty
 from boxbart.boa._state import Generation
 
 if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
     from matplotlib.axes import Axes
+
+
+_MIN_EVIDENCE = 3.0
+_MIN_SHARE = 0.05
+
+
+def _evidence(record: Generation) -> np.ndarray:
+    """How far each edge's gain exceeds the design-effect penalty, in units of that penalty."""
+    standard_penalties = record.edges["gain"] / standard_penalty(record.pool_size) + record.penalty
+    return np.maximum(standard_penalties / record.design_effect - 1, 0)
 
 
 def share(part: int, whole: int) -> float:
@@ -30,11 +41,16 @@ class Linkage:
     def from_generations(
         cls, records: Sequence[Generation], length: int, truth: np.ndarray | None
     ) -> "Linkage":
-        counts = np.zeros((length, length))
+        """Link the pairs whose evidence is strong, both in itself and beside their variables' strongest."""
+        evidence = np.zeros((length, length))
         for record in records:
-            counts[record.edges["parent"], record.edges["child"]] += 1
-        counts = counts + counts.T
-        return cls(counts * (counts >= 3), truth)
+            # A population that was outgrown was too small to trust as much as the last.
+            trust = record.population / records[-1].population
+            evidence[record.edges["parent"], record.edges["child"]] += trust * _evidence(record)
+        evidence = evidence + evidence.T
+        strongest = np.sqrt(evidence.max(axis=0))
+        threshold = np.maximum(_MIN_EVIDENCE, _MIN_SHARE * np.outer(strongest, strongest))
+        return cls(np.where(evidence >= threshold, evidence, 0), truth)
 
     @property
     def matrix(self) -> np.ndarray:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from boxbart.boa._checks import MAX_POPULATION, fitness_values, whole_number
 from boxbart.boa._random import SPARE, deal, fill_below, start_stream
-from boxbart.boa._simd import choose, entry
+from boxbart.boa._simd import choose, entry, inline
 
 
 class Selection(ABC):
@@ -94,7 +94,7 @@ def _play_tournaments(
 ) -> None:
     count = len(fitness)
     stream = start_stream(key)
-    played, seated, champion, record = 0, 0, deck[0], 0.0
+    played, seated, champion = 0, 0, deck[0]
     for _ in range(size):
         if replacement:
             stream = fill_below(stream, draws, count, count, np.int64(0))
@@ -104,15 +104,26 @@ def _play_tournaments(
             stream = deal(stream, deck[: count - seated], draws, vacant)
             stream = deal(stream, deck[vacant:], draws, count - vacant)
         players = draws if replacement else deck
-        for place in range(np.uint64(count)):
-            player = players[place]
-            record = record if seated else -np.inf
-            champion = choose((seated == 0) | (fitness[player] > record), player, champion)
-            record = max(record, fitness[player])
-            seated += 1
+        start = 0
+        while start < count:
+            champion = champion if seated else players[start]
+            stop = min(start + size - seated, count)
+            champion = _fittest(fitness, champion, players, start, stop)
+            start, seated = stop, seated + stop - start
             if seated == size:
                 winners[played] = champion
                 played, seated = played + 1, 0
+
+
+@inline
+def _fittest(fitness: np.ndarray, champion: int, players: np.ndarray, start: int, stop: int) -> int:
+    """The earliest of equals wins, which is fair because the seats are dealt at random."""
+    record = fitness[champion]
+    for place in range(np.uint64(start), np.uint64(stop)):
+        player = players[place]
+        champion = choose(fitness[player] > record, player, champion)
+        record = fitness[player] if fitness[player] > record else record
+    return champion
 
 
 @entry
