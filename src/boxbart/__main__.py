@@ -1,0 +1,3 @@
+from boxbart.cli import main
+
+main()

@@ -1,0 +1,51 @@
+"""The `boxbart` command."""
+
+import argparse
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries the workflow inside the package. In a checkout it lies beside `src/`.
+WORKFLOW = _PACKAGE / "_workflow" if (_PACKAGE / "_workflow").is_dir() else _PACKAGE.parent.parent
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    options, others = _parser().parse_known_args(arguments)
+    from snakemake.cli import main as snakemake
+
+    settings = options.config + ([f"scale={options.scale}"] if options.scale else [])
+    profiles = [part for name in options.profile for part in ("--profile", _find_profile(name))]
+    snakemake(
+        [
+            *(["--config", *settings] if settings else []),
+            *("--snakefile", str(WORKFLOW / "Snakefile")),
+            *(profiles or ["--cores", "all"]),
+            *others,
+        ]
+    )
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="boxbart", allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=version("boxbart"))
+    reproduce = parser.add_subparsers(required=True).add_parser(
+        "reproduce",
+        allow_abbrev=False,
+        help="run the study and build its report",
+        description="Run the study in the current folder, on all cores, and write reports/<scale>/index.html.",
+        epilog="Targets and all other options, such as --cores 2 or --dry-run, go to Snakemake.",
+    )
+    reproduce.add_argument("--scale", help="smoke, laptop (the default) or paper")
+    reproduce.add_argument(
+        "--config", "-C", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help="change settings"
+    )
+    reproduce.add_argument(
+        "--profile", action="append", default=[], help="slurm, cluster-generic or a profile of your own"
+    )
+    return parser
+
+
+def _find_profile(name: str) -> str:
+    shipped = WORKFLOW / "profiles" / name.removeprefix("profiles/")
+    return str(shipped) if shipped.is_dir() and not Path(name).exists() else name
