@@ -1,4 +1,4 @@
-"""config → problems → runs → Parquet → figures, tables and scorecard → report"""
+# config → problems → runs → Parquet → figures, tables and scorecard → report
 
 
 include: "workflow/rules/common.smk"

@@ -7,14 +7,18 @@ rule draw_figure:
     input:
         results=lambda wildcards: expand(LAYOUT.results_file, design=ITEMS[wildcards.item].needs),
         published=lambda wildcards: LAYOUT.results(wildcards.item).published_files,
+        records=RECORDS,
     output:
         pdf=f"{REPORT}/figures/{{item}}.pdf",
-        png=f"{REPORT}/figures/{{item}}.png",
+        png=report(f"{REPORT}/figures/{{item}}.png", category="Figures"),
         entry=LAYOUT.entry_file,
     log:
         f"logs/{SCALE}/items/{{item}}.log",
     wildcard_constraints:
         item=any_of(name for name, item in ITEMS.items() if item.kind == "figure"),
+    threads: 1
+    resources:
+        **needs(seconds=15, megabytes=500, per_input_megabyte=EXPANSION),
     params:
         function=lambda wildcards: ITEMS[wildcards.item].function,
         results=lambda wildcards: LAYOUT.results(wildcards.item),
@@ -27,7 +31,7 @@ rule draw_figure:
 
 use rule draw_figure as write_table with:
     output:
-        csv=f"{REPORT}/tables/{{item}}.csv",
+        csv=report(f"{REPORT}/tables/{{item}}.csv", category="Tables"),
         tex=f"{REPORT}/tables/{{item}}.tex",
         entry=LAYOUT.entry_file,
     wildcard_constraints:
@@ -38,9 +42,13 @@ rule join_scorecards:
     input:
         [LAYOUT.files(item)[0] for item in LAYOUT.items(INDEX) if item.kind == "scores"],
     output:
-        f"{REPORT}/scorecard.csv",
+        report(f"{REPORT}/scorecard.csv", category="Scorecard"),
     log:
         f"logs/{SCALE}/scorecard.log",
+    localrule: True
+    threads: 1
+    resources:
+        **needs(seconds=5, megabytes=400),
     script:
         "../scripts/join_scorecards.py"
 
@@ -56,12 +64,16 @@ rule assemble_page:
         data=lambda wildcards: expand(
             f"{REPORT}/data/{{design}}.parquet", design=LAYOUT.designs(wildcards.page)
         ),
+        records=RECORDS,
     output:
         f"{REPORT}/{{page}}.html",
     log:
         f"logs/{SCALE}/pages/{{page}}.log",
     wildcard_constraints:
         page=any_of([INDEX, *(section.target for section in SECTIONS)]),
+    threads: 1
+    resources:
+        **needs(seconds=10, megabytes=400, per_input_megabyte=EXPANSION),
     params:
         outline=lambda wildcards: outline(LAYOUT, wildcards.page),
         code=page_code(),

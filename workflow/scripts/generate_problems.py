@@ -1,5 +1,6 @@
-from boxbart.study.jobs import generate_problems
 from boxbart.study.logs import logged
 
 with logged(snakemake.log[0]):
+    from boxbart.study.jobs import generate_problems
+
     generate_problems(snakemake.params.problems, snakemake.output[0])

@@ -1,5 +1,6 @@
-from boxbart.study.jobs import run_batch
 from boxbart.study.logs import logged
 
 with logged(snakemake.log[0]):
-    run_batch(snakemake.params.batch, snakemake.input.problems, snakemake.output[0])
+    from boxbart.study.jobs import run_batch
+
+    run_batch(snakemake.params.batch, snakemake.input.problems, snakemake.output[0], snakemake.config)

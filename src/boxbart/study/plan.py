@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from boxbart.study import designs
 from boxbart.study.config import Config, load_config
+from boxbart.study.errors import StudyError
 from boxbart.study.registry import EXPERIMENTS
 from boxbart.study.seeds import digest
 from boxbart.study.units import Problem, Unit, replicate_cell
@@ -20,7 +22,7 @@ class Batch:
     design: str
     units: tuple[Unit, ...]
 
-    @property
+    @cached_property
     def name(self) -> str:
         return f"{self.design}-{digest([unit.key for unit in self.units])}"
 
@@ -41,6 +43,13 @@ class Batch:
         return sorted({file for unit in self.units for file in unit.cell.input_files()})
 
 
+class Fingerprinted(tuple[Any, ...]):
+    """A job's parameter that Snakemake records, and prints when it changes, as a digest and not in full."""
+
+    def __repr__(self) -> str:
+        return digest(super().__repr__())
+
+
 class Plan:
     def __init__(self, config: Config, protocol: Config) -> None:
         self.config = config
@@ -53,9 +62,8 @@ class Plan:
             for batch in _pack(
                 design, [u for u in units if u.key not in self._batch_of], config.batch_seconds
             ):
-                name = batch.name
-                self.batches[name] = batch
-                self._batch_of |= {unit.key: name for unit in batch.units}
+                self.batches[batch.name] = batch
+                self._batch_of |= {unit.key: batch.name for unit in batch.units}
 
     @classmethod
     def load(cls, folder: Path, changes: Mapping[str, Any]) -> "Plan":
@@ -66,6 +74,10 @@ class Plan:
 
     def alone(self, key: str) -> Batch:
         """One unit as a job of its own."""
+        if key not in self._batch_of:
+            raise StudyError(
+                f"No run has the key {key}: the config or the code has changed since it was made."
+            )
         batch = self.batches[self._batch_of[key]]
         return Batch(batch.design, tuple(unit for unit in batch.units if unit.key == key))
 

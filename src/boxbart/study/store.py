@@ -14,7 +14,9 @@ from boxbart.study.errors import StudyError
 from boxbart.study.experiment import Experiment
 
 FORMAT_VERSION = 1
+PARTIAL_PREFIX = ".partial-"  # Readers of a Parquet folder pass over names that start with a dot.
 
+_SEAL = b"boxbart.contents"
 _TYPES = {int: pa.int64(), float: pa.float64(), bool: pa.bool_(), str: pa.string()}
 _JSON_TYPES = {"integer": int, "number": float, "boolean": bool}
 PROVENANCE = {"replicate": int, "seed": int, "unit": str, "code": str, "machine": str, "unit_seconds": float}
@@ -45,25 +47,26 @@ def _column_type(field: dict[str, Any]) -> type:
 def whole(path: str | Path) -> Iterator[Path]:
     """Yield a temporary path that becomes `path` only if the block succeeds."""
     path = Path(path)
-    # Readers of a Parquet folder pass over names that start with a dot.
-    partial = path.with_name(f".{uuid.uuid4().hex}-{path.name}")
+    partial = path.with_name(f"{PARTIAL_PREFIX}{uuid.uuid4().hex}-{path.name}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        yield partial
-        partial.replace(path)
+        try:
+            yield partial
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
     except OSError as error:
         raise StudyError(f"Could not write {path}: {error}") from error
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def write(table: pa.Table, path: str | Path) -> None:
+    sealed = table.replace_schema_metadata(table.schema.metadata | {_SEAL: _seal(table, path)})
     with whole(path) as partial:
-        pq.write_table(table, partial, compression="zstd", write_page_checksum=True)
+        pq.write_table(sealed, partial, compression="zstd", write_page_checksum=True)
 
 
 def read(path: str | Path, table: str) -> pa.Table:
-    """Read one of our files, which must hold the named table."""
+    """Read one of our files, which must hold the named table, as it was written."""
     remedy = "Delete it and run again."
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
@@ -75,4 +78,13 @@ def read(path: str | Path, table: str) -> pa.Table:
         raise StudyError(f"{path} is not a boxbart {table} table. {remedy}")
     if int(metadata[b"boxbart.format"]) > FORMAT_VERSION:
         raise StudyError(f"{path} has format {int(metadata[b'boxbart.format'])}. Upgrade boxbart to read it.")
+    if metadata.get(_SEAL) != _seal(stored, path):
+        raise StudyError(f"{path} was edited, or is a copy of another file. {remedy}")
     return stored
+
+
+def _seal(table: pa.Table, path: str | Path) -> bytes:
+    """Tells a file from another of the same table, and from a part of itself."""
+    path = Path(path)
+    name = path.parent.name if path.stem == "rows" else path.stem
+    return f"{name}: {table.num_rows} rows, {table.num_columns} columns".encode()

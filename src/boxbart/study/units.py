@@ -38,7 +38,7 @@ class Unit:
 def replicate_cell(experiment: Experiment, cell: Cell, replicates: int, study_seed: int) -> list[Unit]:
     """The cell's first units. Each is the same whatever else the study holds."""
     generator_code = _code(experiment.generate)
-    code = _code(experiment.generate, experiment.run, *cell.late_modules())
+    code = code_of(experiment, cell)
     # Without the defaults, a setting added later leaves the seeds of existing cells alone.
     seeded_by = cell.model_dump(mode="json", exclude_defaults=True)
     identity = digest(experiment.name, cell.columns(), code, list(experiment.results))
@@ -51,6 +51,11 @@ def replicate_cell(experiment: Experiment, cell: Cell, replicates: int, study_se
         key = digest(identity, seed, problem.key)
         units.append(Unit(experiment.name, cell, replicate, seed, problem, code, cost, key))
     return units
+
+
+def code_of(experiment: Experiment, cell: Cell) -> str:
+    """A fingerprint of all our code that the cell's results depend on."""
+    return _code(experiment.generate, experiment.run, *cell.late_modules())
 
 
 @cache

@@ -1,0 +1,35 @@
+"""The working folder: one run at a time, and nothing left over from a run that was killed."""
+
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from boxbart.study.errors import StudyError
+from boxbart.study.store import PARTIAL_PREFIX
+
+# Unlike Snakemake's own lock, this one ends with the process, however that ends.
+_LOCK = FileLock(".snakemake/boxbart.lock", blocking=False, thread_local=False)
+
+
+def claim() -> None:
+    """Hold the working folder until this process ends."""
+    try:
+        _LOCK.acquire()
+    except Timeout:
+        raise StudyError(f"Another run is under way in {Path.cwd()}. Wait for it, or stop it.") from None
+    for folder in ("data", "reports"):
+        for leftover in Path(folder).rglob(f"{PARTIAL_PREFIX}*"):
+            leftover.unlink(missing_ok=True)
+
+
+def records_marker() -> str:
+    """A file as old as Snakemake's records.
+
+    Without its records, Snakemake takes any output for current. Rules that depend on them to notice a change
+    take this file as an input, so that deleting `.snakemake/` makes them run again.
+    """
+    marker = Path(".snakemake/records-began")
+    if not marker.exists():
+        marker.parent.mkdir(exist_ok=True)
+        marker.touch()
+    return str(marker)

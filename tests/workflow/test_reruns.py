@@ -1,0 +1,99 @@
+"""Nothing goes stale, and nothing finished is done again."""
+
+import json
+import shutil
+import sys
+
+import pandas as pd
+import pytest
+from workflow.harness import (
+    Study,
+    append,
+    assert_same_results,
+    copy_checkout,
+    edit,
+    outputs_of,
+    results_file,
+)
+
+
+def test_a_moved_checkout_has_nothing_to_do(finished_toy):
+    assert "Nothing to be done" in finished_toy.build()
+
+
+@pytest.mark.parametrize("records", ["kept", "deleted"])
+def test_editing_a_kernels_callee_reruns_its_experiment_on_the_new_code(finished_toy, records):
+    before = finished_toy.rows("toy")
+    if records == "kept":
+        finished_toy.call([sys.executable, "-c", "from boxbart.study.toy.kernel import *; weighted(1.0)"])
+    else:
+        shutil.rmtree(finished_toy.folder / ".snakemake")
+    edit(finished_toy.source / "boxbart/study/toy/callee.py", "1.0", "2.0")
+    finished_toy.build()
+    pd.testing.assert_series_equal(finished_toy.rows("toy")["value"], 2 * before["value"])
+
+
+def test_more_replicates_and_cells_reuse_the_finished_runs(finished_toy):
+    rows, units = finished_toy.rows("toy"), finished_toy.stored_units()
+    finished_toy.config["designs"]["toy"] |= {"replicates": 3, "shared": {"size": [2, 3, 4]}}
+    finished_toy.build()
+    assert units.items() < finished_toy.stored_units().items()
+    grown = finished_toy.rows("toy")
+    assert grown["unit"].nunique() == 9
+    pd.testing.assert_frame_equal(grown.query("size > 2 and replicate < 2").reset_index(drop=True), rows)
+
+
+def test_cores_and_batch_size_do_not_change_the_numbers(slice_run, tmp_path):
+    study = Study(tmp_path, **slice_run.config, batch_seconds=1e-6)
+    printed = study.build("--cores", 1)
+    assert len(outputs_of(printed, "run_batch")) == len(slice_run.stored_units())
+    assert_same_results(study, slice_run)
+
+
+CODE_OF_EXPERIMENTS = """
+import json
+from pathlib import Path
+from boxbart.study.plan import Plan
+plan = Plan.load(Path("config"), {"scale": "smoke"})
+print(json.dumps({design: [unit.key for unit in units] for design, units in plan.units.items() if units}))
+"""
+
+
+@pytest.mark.parametrize(("edited", "spared"), [("boa", "xbart"), ("xbart", "boa")])
+def test_editing_one_algorithm_spares_the_others_experiments(edited, spared, tmp_path):
+    study = Study(copy_checkout(tmp_path), tmp_path / "src")
+    before = json.loads(study.call([sys.executable, "-c", CODE_OF_EXPERIMENTS]))
+    for file in (study.source / "boxbart" / edited).rglob("*.py"):
+        if "@subroutine" in file.read_text(encoding="utf-8"):
+            append(file, "EDITED = True\n")
+    after = json.loads(study.call([sys.executable, "-c", CODE_OF_EXPERIMENTS]))
+    changed = {design for design in before if before[design] != after[design]}
+    ours = {design for design in before if design.startswith(edited)}
+    assert ours
+    assert ours <= changed
+    assert not any(design.startswith(spared) for design in changed)
+
+
+@pytest.fixture
+def finished_checkout(smoke_run, tmp_path):
+    shutil.copytree(smoke_run, tmp_path, dirs_exist_ok=True)
+    return Study(copy_checkout(tmp_path), tmp_path / "src")
+
+
+def test_editing_a_figure_reruns_no_experiment(finished_checkout):
+    append(finished_checkout.source / "boxbart/report/boa/hierarchy.py", "EDITED = True\n")
+    printed = finished_checkout.run("--dry-run")
+    assert "reports/smoke/figures/boa-fig17.pdf" in outputs_of(printed, "draw_figure")
+    assert "reports/smoke/figures/boa-fig3.pdf" not in outputs_of(printed, "draw_figure")
+    assert not any(outputs_of(printed, rule) for rule in ("generate_problems", "run_batch", "collect"))
+
+
+def test_editing_a_setting_reruns_only_what_it_touches(finished_checkout):
+    finished_checkout.config["designs"] = {"boa_hierarchy": {"override": {"runs": 3}}}
+    printed = finished_checkout.run("--dry-run")
+    batches = outputs_of(printed, "run_batch")
+    assert batches
+    assert all("/boa_hierarchy-" in batch for batch in batches)
+    assert outputs_of(printed, "collect") == {results_file("boa_hierarchy")}
+    assert "reports/smoke/figures/boa-fig17.pdf" in outputs_of(printed, "draw_figure")
+    assert "reports/smoke/figures/boa-fig3.pdf" not in outputs_of(printed, "draw_figure")
