@@ -68,7 +68,7 @@ methods:
     estimator: neural_network
     parameters: {hidden_layer_sizes: [256, 256], early_stopping: true}
   histogram_boosting:
-    label: HistGradientBoostingRegressor()
+    label: Histogram boosting
     estimator: histogram_boosting
 
 designs:

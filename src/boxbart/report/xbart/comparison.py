@@ -124,7 +124,8 @@ def accuracy_against_time(groups: Mapping[str, pd.DataFrame]) -> tuple[Figure, s
             seconds = np.exp(np.log(own["cpu_seconds"]).mean())
             style.plot_estimates(axes, [seconds], relative, linestyle="", markersize=5, **styles[label])
         axes.axhline(1, **style.GUIDE)
-        style.log_axis(axes.xaxis, (1, 3))
+        narrow = axes.dataLim.x1 < 20 * axes.dataLim.x0
+        style.log_axis(axes.xaxis, (1, 2, 5) if narrow else (1, 3))
         axes.set(title=style.literal(title), xlabel="CPU seconds", ylabel="relative RMSE")
     for axes in panels[len(groups) :]:
         axes.remove()

@@ -47,5 +47,10 @@ def accuracy(results: Results) -> tuple[pd.DataFrame, str]:
                 f"and is the lower on {relative.below} of {relative.settings} sets."
             )
     return comparison.methods_table(rows, ["data", "source", "rows", "predictors"]), " ".join(
-        ["Mean test RMSE over random splits, with nothing tuned.", *findings, comparison.TIMES]
+        [
+            "Mean test RMSE over random splits, with nothing tuned.",
+            "The baseline is scikit-learn's HistGradientBoostingRegressor().",
+            *findings,
+            comparison.TIMES,
+        ]
     )
