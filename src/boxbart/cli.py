@@ -1,9 +1,11 @@
 """The `boxbart` command."""
 
 import argparse
+import re
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the workflow inside the package. In a checkout it lies beside `src/`.
@@ -19,6 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     snakemake(
         [
             *(["--config", *settings] if settings else []),
+            *(["--configfile", *options.configfile] if options.configfile else []),
             *("--snakefile", str(WORKFLOW / "Snakefile")),
             *(profiles or ["--cores", "all"]),
             *others,
@@ -37,8 +40,12 @@ def _parser() -> argparse.ArgumentParser:
         epilog="Targets and all other options, such as --cores 2 or --dry-run, go to Snakemake.",
     )
     reproduce.add_argument("--scale", help="smoke, laptop (the default) or paper")
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
     reproduce.add_argument(
-        "--config", "-C", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help="change settings"
+        "--config", "-C", type=_setting, metavar="KEY=VALUE", help="flat settings", **several
+    )
+    reproduce.add_argument(
+        "--configfile", "--configfiles", type=_file, metavar="FILE", help="settings in YAML", **several
     )
     reproduce.add_argument(
         "--profile", action="append", default=[], help="slurm, cluster-generic or a profile of your own"
@@ -49,3 +56,17 @@ def _parser() -> argparse.ArgumentParser:
 def _find_profile(name: str) -> str:
     shipped = WORKFLOW / "profiles" / name.removeprefix("profiles/")
     return str(shipped) if shipped.is_dir() and not Path(name).exists() else name
+
+
+def _setting(text: str) -> str:
+    if not re.match(r"[a-zA-Z]\w+=", text):
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not KEY=VALUE with a flat key. Put nested keys in a --configfile, and targets first."
+        )
+    return text
+
+
+def _file(path: str) -> str:
+    if not Path(path).is_file():
+        raise argparse.ArgumentTypeError(f"there is no file {path}")
+    return path

@@ -50,7 +50,7 @@ def test_cores_and_batch_size_do_not_change_the_numbers(slice_run, tmp_path):
     assert_same_results(study, slice_run)
 
 
-CODE_OF_EXPERIMENTS = """
+PRINT_UNIT_KEYS = """
 import json
 from pathlib import Path
 from boxbart.study.plan import Plan
@@ -62,11 +62,11 @@ print(json.dumps({design: [unit.key for unit in units] for design, units in plan
 @pytest.mark.parametrize(("edited", "spared"), [("boa", "xbart"), ("xbart", "boa")])
 def test_editing_one_algorithm_spares_the_others_experiments(edited, spared, tmp_path):
     study = Study(copy_checkout(tmp_path), tmp_path / "src")
-    before = json.loads(study.call([sys.executable, "-c", CODE_OF_EXPERIMENTS]))
+    before = json.loads(study.call([sys.executable, "-c", PRINT_UNIT_KEYS]))
     for file in (study.source / "boxbart" / edited).rglob("*.py"):
-        if "@subroutine" in file.read_text(encoding="utf-8"):
+        if "@intrinsic" in file.read_text(encoding="utf-8"):  # The kernels' deepest callees.
             append(file, "EDITED = True\n")
-    after = json.loads(study.call([sys.executable, "-c", CODE_OF_EXPERIMENTS]))
+    after = json.loads(study.call([sys.executable, "-c", PRINT_UNIT_KEYS]))
     changed = {design for design in before if before[design] != after[design]}
     ours = {design for design in before if design.startswith(edited)}
     assert ours
