@@ -1,6 +1,6 @@
 methods:
   xgboost_tuned:
-    parameters: {folds: 1}
+    parameters: {folds: 3}
     grid: {learning_rate: [0.1], max_depth: [4, 8], colsample_bytree: [1], min_child_weight: [15]}
   random_forest:
     parameters: {n_estimators: 50}

@@ -130,7 +130,7 @@ designs:
     replicates: 20
     shared: *table4
     grids:
-      - {method: xbart_binned, changes: [{}, {alpha: 0.5}, {tau: 0.3}, {mtry: sqrt}]}
+      - {method: xbart_binned, changes: [{}, {alpha: 0.5}, {alpha: 0.1}, {tau: 0.3}, {mtry: sqrt}]}
       - {method: bart_warm, changes: {n_xbart_runs: 25}}
       - {method: bart_cold, changes: {n_trees: rule}}
       - {method: bart_cold_chains, changes: [{}, {burn_in: 1000}]}

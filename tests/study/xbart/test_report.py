@@ -85,5 +85,5 @@ def test_each_differing_row_is_diagnosed_and_variants_are_never_scored(results):
     cold = diagnosis.query("method == 'one cold chain' and quantity == 'coverage'").set_index("setting")[
         "diagnosis"
     ]
-    assert cold["linear, κ = 1"] == "Within tolerance after one change: XBART's number of trees gives 0.76."
+    assert cold["linear, κ = 1"] == "Within tolerance after one change: 0.76 with XBART's number of trees."
     assert cold["linear, κ = 2"].startswith("Not explained")

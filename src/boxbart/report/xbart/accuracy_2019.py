@@ -36,6 +36,7 @@ def accuracy_time(results: Results) -> tuple[Figure, str]:
             errors = sizes["rmse"].agg(mean="mean", low="min", high="max")
             style.plot_estimates(axes, sizes["cpu_seconds"].mean(), errors, **styles[label])
         style.log_axis(axes.xaxis, (1,))
+        axes.margins(0.1)
         axes.set(title=f"{comparison.function_name(function)}, κ = {kappa:g}", ylim=(0, None))
     figure.supxlabel("CPU seconds")
     figure.supylabel("RMSE")

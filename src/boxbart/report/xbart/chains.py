@@ -7,9 +7,7 @@ from boxbart.report import style
 from boxbart.report.items import Results, item
 from boxbart.report.xbart import comparison
 from boxbart.report.xbart.coverage import TABLE, VARIANTS, XBARTS_TREES
-from boxbart.study.statistics import estimate
 
-MEASURED = ["interval_length", "rmse", "cpu_seconds"]
 MIXED_RHAT = 1.1
 
 
@@ -19,9 +17,11 @@ def chains(results: Results) -> tuple[pd.DataFrame, str]:
     shared = rows["replicate"] <= rows.groupby(["method", "changes"])["replicate"].max().min()
     rows = comparison.described(rows[shared])
     by = ["method", "changes", "label"]
-    table = estimate(rows, by, "coverage").rename(columns={"mean": "coverage"}).set_index(by)
-    table["worst setting"] = rows.groupby([*by, "function", "kappa"])["coverage"].mean().groupby(by).min()
-    table = table.join(rows.groupby(by)[["trees", *MEASURED]].mean()).drop(columns="replicates").sort_index()
+    table = comparison.coverage_table(rows, by).set_index(by).sort_index()
+    table["coverage in the worst setting"] = (
+        rows.groupby([*by, "function", "kappa"])["coverage"].mean().groupby(by).min()
+    )
+    table.insert(0, "trees", rows.groupby(by)["trees"].max())
     caption = (
         "Means over Table 4's settings, on the same data. The 25 cold chains together run as many iterations as the "
         "one cold chain, unless a longer burn-in is named."
@@ -34,8 +34,7 @@ def chains(results: Results) -> tuple[pd.DataFrame, str]:
             f" With XBART's number of trees, going from one cold chain to 25 changes coverage by {many - one:+.3f}, "
             f"and starting the 25 from XBART changes it by a further {warm - many:+.3f}."
         )
-    table = table.reset_index().drop(columns=["method", "changes"])
-    return comparison.for_readers(table.assign(trees=table["trees"].round().astype(int))), caption
+    return comparison.for_readers(table.reset_index().drop(columns=["method", "changes"])), caption
 
 
 @item("figure", "xbart-traces", "", "Traces and R-hat", ["xbart_traces"])

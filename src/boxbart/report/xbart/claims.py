@@ -1,5 +1,8 @@
 """The papers' six claims. Each check's evidence states its own threshold."""
 
+import json
+import math
+
 import pandas as pd
 
 from boxbart.report.claims import Check, Claim, judge
@@ -27,7 +30,9 @@ def _below(rows: pd.DataFrame, pair: tuple[str, str], column: str, limit: float,
     if not found.settings:
         return Check(None, what)
     lower = f"below 1 in {found.below} of {found.settings} settings"
-    return Check(found.mean < limit, f"{what} is {found}, {lower} (a geometric mean below {limit:g} needed)")
+    doubt = ", but the interval leaves this open" * bool(found.low < limit < found.high)
+    needed = f"a geometric mean below {limit:g} needed{doubt}"
+    return Check(found.mean < limit, f"{what} is {found}, {lower} ({needed})")
 
 
 def _beats_rivals(rows: pd.DataFrame, ours: str, where: str = "") -> list[Check]:
@@ -39,9 +44,11 @@ def _beats_rivals(rows: pd.DataFrame, ours: str, where: str = "") -> list[Check]
 
 def _more_accurate_and_faster(results: Results) -> list[Check]:
     rows = results["xbart2019_accuracy"]
-    time = _below(
-        rows, ("xbart_2019", "xgboost_tuned"), "cpu_seconds", 1, "its time over that of tuned XGBoost"
+    tuned = rows[rows["method"] == "xgboost_tuned"]
+    points = "".join(
+        f" on {math.prod(map(len, json.loads(grid).values()))} grid points" for grid in tuned["grid"][:1]
     )
+    time = _below(rows, ("xbart_2019", "xgboost_tuned"), "cpu_seconds", 1, f"its time over XGBoost's{points}")
     return [*_beats_rivals(rows, "xbart_2019"), time]
 
 

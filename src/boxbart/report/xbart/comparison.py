@@ -87,6 +87,13 @@ def ratio(
     return Ratio(mean, low, high, int((by_setting < 0).sum()), len(by_setting))
 
 
+def coverage_table(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """Mean coverage with its 95% interval over replicates, then mean length, RMSE and time."""
+    table = estimate(rows, by, "coverage").rename(columns={"mean": "coverage"}).drop(columns="replicates")
+    table[["low", "high"]] = table[["low", "high"]].clip(0, 1)
+    return table.join(rows.groupby(by)[["interval_length", "rmse", "cpu_seconds"]].mean(), on=by)
+
+
 def methods_table(rows: pd.DataFrame, shown: Sequence[str]) -> pd.DataFrame:
     """A column for each method: the mean RMSE in each setting, and below those the mean times."""
     setting = list(dict.fromkeys([*shown, *(c for c in setting_of(rows) if rows[c].nunique() > 1)]))

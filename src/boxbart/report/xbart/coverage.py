@@ -22,6 +22,7 @@ _MEANINGS = {
     UNCHANGED: "binned cutpoints",
     XBARTS_TREES: "XBART's number of trees",
     '{"alpha": 0.5}': "a heavier no-split weight (α = 0.5)",
+    '{"alpha": 0.1}': "a far heavier no-split weight (α = 0.1)",
     '{"tau": 0.3}': "the 2019 paper's fixed τ",
     '{"mtry": "sqrt"}': "mtry = √p",
     '{"n_xbart_runs": 25}': "an XBART run of its own for each chain",
@@ -56,8 +57,7 @@ def compare_variants(results: Results) -> pd.DataFrame:
 @item("table", "xbart2023-table4", "Table 4", "Intervals for f", [TABLE], [PUBLISHED])
 def table4(results: Results) -> tuple[pd.DataFrame, str]:
     rows, by = comparison.described(results[TABLE]), [*SETTING, "method", "label"]
-    table = estimate(rows, by, "coverage").rename(columns={"mean": "coverage"}).drop(columns="replicates")
-    table = table.join(rows.groupby(by)[["interval_length", "rmse", "cpu_seconds"]].mean(), on=by)
+    table = comparison.coverage_table(rows, by)
     scored = compare(results).dropna(subset="ours")
     published = scored.set_index([*SETTING, "method", "quantity"])["published"].to_dict()
     keys = list(zip(*(table[column] for column in SETTING), table.pop("method").map(SCORED), strict=True))
@@ -115,13 +115,14 @@ def diagnosis(results: Results) -> tuple[pd.DataFrame, str]:
             "Each method was rerun on the same data with one change at a time, to a setting that the table does "
             "not state or that the authors' code has varied. These runs explain; none of them is scored.",
             *(_overall(method, scored, variants) for method in differing["method"].unique()),
+            _oddest(scored),
         ]
     )
 
 
 def _diagnose(row: pd.Series, variants: pd.DataFrame) -> str:
     def listed(rows: pd.DataFrame) -> str:
-        return "; ".join(f"{one.variant} gives {one.ours:.2f}" for one in rows.itertuples())
+        return "; ".join(f"{one.ours:.2f} with {one.variant}" for one in rows.itertuples())
 
     agrees = variants["verdict"] == scorecard.AGREES
     if variants.empty:
@@ -136,6 +137,18 @@ def _diagnose(row: pd.Series, variants: pd.DataFrame) -> str:
     ):
         return finding
     return f"{finding} Our replicates are too few to rule out chance."
+
+
+def _oddest(scored: pd.DataFrame) -> str:
+    """The published coverage that its neighbour makes hardest to believe."""
+    by_noise = scored.query("quantity == 'coverage'").groupby(["method", "function"])["published"]
+    gaps = (by_noise.max() - by_noise.min()).nlargest(2)
+    method, function = gaps.index[0]
+    return (
+        f"The published values are second-hand, so a slip in copying is possible too: for {TITLES[method]} on "
+        f"{comparison.function_name(function)} they change by {gaps.iloc[0]:.2f} with κ, and elsewhere by at most "
+        f"{gaps.iloc[1]:.2f}."
+    )
 
 
 def _overall(method: str, scored: pd.DataFrame, variants: pd.DataFrame) -> str:

@@ -5,7 +5,6 @@ import pandas as pd
 from boxbart.report.items import Results, item
 from boxbart.report.xbart import comparison
 from boxbart.report.xbart.protocol import PAPERS_FUNCTIONS
-from boxbart.study.statistics import estimate
 
 ENOUGH_COVERAGE = 0.9
 TUNED_ROWS = 10_000
@@ -16,13 +15,7 @@ BASELINE = "histogram_boosting"
     "table", "xbart-default-intervals", "", "BARTRegressor()'s default intervals", ["xbart_default_intervals"]
 )
 def intervals(results: Results) -> tuple[pd.DataFrame, str]:
-    rows, setting = results["xbart_default_intervals"], ["function", "n", "kappa"]
-    coverage = (
-        estimate(rows, setting, "coverage").rename(columns={"mean": "coverage"}).drop(columns="replicates")
-    )
-    table = coverage.join(
-        rows.groupby(setting)[["interval_length", "rmse", "cpu_seconds"]].mean(), on=setting
-    )
+    table = comparison.coverage_table(results["xbart_default_intervals"], ["function", "n", "kappa"])
     table["the papers' setting"] = table["function"].isin(PAPERS_FUNCTIONS) & (table["n"] == TUNED_ROWS)
     worst = table.loc[table["coverage"].idxmin()]
     return comparison.for_readers(table.dropna(axis=1, how="all")), (

@@ -34,7 +34,7 @@ def tuning_grid(results: Results) -> tuple[pd.DataFrame, str]:
     table = pd.DataFrame(
         {
             "method": presets["label"],
-            "parameters": presets["parameters"].map(listed).replace("", "the library's defaults"),
+            "parameters": presets["parameters"].map(listed).replace("", "the defaults"),
             "grid": presets["grid"].map(listed),
         }
     )

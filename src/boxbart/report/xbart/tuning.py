@@ -30,8 +30,9 @@ def cutpoints(results: Results) -> tuple[pd.DataFrame, str]:
         worse, better = (table["low"] > 1 + SAME).sum(), (table["high"] < 1 - SAME).sum()
         caption += (
             f" Over all data sets it is {overall}, and binning is "
-            f"{ratio(rows, ADAPTIVE, BINNED, 'cpu_seconds').mean:.1f} times as fast. Of {len(table)} settings, the 95% "
-            f"interval shows binning over {SAME:.0%} worse in {worse}, and over {SAME:.0%} better in {better}."
+            f"{ratio(rows, ADAPTIVE, BINNED, 'cpu_seconds').mean:.1f} times as fast. Over the {len(table)} settings it "
+            f"runs from {table['ratio'].min():.2f} to {table['ratio'].max():.2f}. The 95% interval puts binning "
+            f"over {SAME:.0%} worse in {worse} of them, and over {SAME:.0%} better in {better}."
         )
     return comparison.for_readers(table.drop(columns=["predictors", "noise"])), caption
 

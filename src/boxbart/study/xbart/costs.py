@@ -44,26 +44,27 @@ def _bart(n: int, p: int, cell: Any) -> tuple[float, float]:
     chains, draws = _number(cell, "n_chains", 25), _number(cell, "n_draws", 100)
     iterations = chains * (_number(cell, "burn_in", 0) + draws)
     start = 0 if cell.parameters.get("init") == "cold" else 40 * (1.5e-10 * n * p + 7e-7 * p)
-    return trees * (start + iterations * (2e-10 * n + 4e-7)), 1e-6 * trees * (2 * n + 100 * chains * draws)
+    return trees * (start + iterations * (1.2e-10 * n + 5e-7)), 1e-6 * trees * (2 * n + 100 * chains * draws)
 
 
 def _boosting(n: int, p: int, cell: Any) -> tuple[float, float]:
     folds = _number(cell, "folds", 5 if cell.grid else 0)
-    rounds = min(_number(cell, "n_estimators", 100), 2.5 * math.sqrt(n) if folds else math.inf)
+    rounds = min(_number(cell, "n_estimators", 100), 0.8 * math.sqrt(n) if folds else math.inf)
     if cell.estimator == "xgboost":
-        per_round = 5e-9 * n * p + 8e-5 * p
+        per_round = 1e-8 * n * p + 4.5e-5 * p
     else:
-        per_round, rounds = 2.5e-9 * n * p + 5e-6 * p, 2 * rounds
+        per_round, rounds = 2.5e-9 * n * p + 8e-6 * p, 2 * rounds
     return (1 + folds * _points(cell)) * rounds * per_round, 100 + 30e-6 * n * p
 
 
 def _forest(n: int, p: int, cell: Any) -> tuple[float, float]:
     trees = _number(cell, "n_estimators", 100)
-    return trees * (1e-3 + 1.8e-8 * n * p * math.log(n)), 1.6e-5 * n * trees
+    return trees * (6e-4 + 1.6e-8 * n * p * math.log(n)), 1.6e-5 * n * trees
 
 
 def _network(n: int, p: int, cell: Any) -> tuple[float, float]:
-    return min(_number(cell, "max_iter", 200), 25) * 4.5e-8 * n * (p + 256), 20e-6 * n * p + 1e-3 * n
+    epochs = min(_number(cell, "max_iter", 200), 2.3 * _number(cell, "n_iter_no_change", 10))
+    return epochs * 4.5e-8 * n * (p + 256), 20e-6 * n * p + 1e-3 * n
 
 
 def _histograms(n: int, p: int, cell: Any) -> tuple[float, float]:
