@@ -65,7 +65,8 @@ designs:
     replicates: 10
     shared: {problem: onemax, length: 50, selection: tournament, metric: k2}
     grids:
-      - {penalty: standard, pressure: [2, 3, 4, 5, 6, 7]}
+      - {penalty: standard, pressure: [2, 3, 4]}
+      - {penalty: standard, pressure: [5, 6], max_population: 131072}
       - {penalty: s, pressure: *sizes}
 
   boa_hierarchy: # Fig 17, and truncation at the same intensities for claim 11
@@ -105,7 +106,7 @@ designs:
   boa_linkage:
     experiment: boa_runs
     replicates: 10
-    shared: {selection: tournament, pressure: 10, metric: k2, penalty: [sqrt_s, design_effect, s]}
+    shared: {selection: tournament, pressure: 10, metric: k2, penalty: [4, design_effect, s]}
     grids:
       - {problem: trap, k: 5, length: [50, 100]}
       - {problem: trap, k: 4, length: 40}

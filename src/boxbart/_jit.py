@@ -5,6 +5,7 @@ import logging
 import os
 import platform
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -28,9 +29,11 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     # numba checks only a kernel's own file for changes, so the folder's name covers its callees.
     # The setting is read when a function is decorated; restoring it leaves other packages alone.
     users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_cache_folder(function.__module__))
+    folder = _cache_folder(function.__module__)
+    numba.config.CACHE_DIR = str(folder)
     try:
-        return numba.njit(cache=True, **_OPTIONS | options)(function)
+        # Where it cannot write, numba would use a folder beside the source, which goes stale.
+        return numba.njit(cache=os.access(folder, os.W_OK), **_OPTIONS | options)(function)
     finally:
         numba.config.CACHE_DIR = users_folder
 
@@ -45,7 +48,10 @@ def subroutine(function: Callable[..., Any] | None = None, **options: Any) -> An
 @cache
 def _cache_folder(module: str) -> Path:
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir()
-    return Path(root, "boxbart", _toolchain(), f"{module}-{source_digest(module)}")
+    folder = Path(root, "boxbart", _toolchain(), f"{module}-{source_digest(module)}")
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 @cache

@@ -1,11 +1,14 @@
 """The `boxbart` command."""
 
 import argparse
+import sys
 import re
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+
+from boxbart.study.errors import StudyError
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the workflow inside the package. In a checkout it lies beside `src/`.
@@ -13,7 +16,32 @@ WORKFLOW = _PACKAGE / "_workflow" if (_PACKAGE / "_workflow").is_dir() else _PAC
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    options, others = _parser().parse_known_args(arguments)
+    parser = _parser()
+    options, others = parser.parse_known_args(arguments)
+    if options.command == "reproduce":
+        return _reproduce(options, others)
+    if others:
+        parser.error(f"unrecognized arguments: {' '.join(others)}")
+    try:
+        (_compare if options.command == "compare" else _redraw)(options)
+    except StudyError as error:
+        sys.exit(str(error))
+
+
+def _compare(options: argparse.Namespace) -> None:
+    from boxbart.report.compare import compare
+
+    print(compare(Path("reports", options.scale), options.reference))
+
+
+def _redraw(options: argparse.Namespace) -> None:
+    from boxbart.report.reference import redraw
+
+    redraw(options.reference, WORKFLOW / "data" / "published", options.into)
+    print(options.into / "index.html")
+
+
+def _reproduce(options: argparse.Namespace, others: list[str]) -> None:
     from snakemake.cli import main as snakemake
 
     settings = options.config + ([f"scale={options.scale}"] if options.scale else [])
@@ -32,7 +60,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="boxbart", allow_abbrev=False)
     parser.add_argument("--version", action="version", version=version("boxbart"))
-    reproduce = parser.add_subparsers(required=True).add_parser(
+    commands = parser.add_subparsers(dest="command", required=True)
+    reproduce = commands.add_parser(
         "reproduce",
         allow_abbrev=False,
         help="run the study and build its report",
@@ -50,6 +79,14 @@ def _parser() -> argparse.ArgumentParser:
     reproduce.add_argument(
         "--profile", action="append", default=[], help="slurm, cluster-generic or a profile of your own"
     )
+    compare = commands.add_parser("compare", help="compare your report with the reference")
+    compare.add_argument("--scale", default="laptop", help="the scale of your report (default: %(default)s)")
+    redraw = commands.add_parser("redraw", help="draw the reference again from its stored results")
+    redraw.add_argument("--into", type=Path, default="reports/redrawn", help="(default: %(default)s)")
+    for command in (compare, redraw):
+        command.add_argument(
+            "--reference", type=Path, default="reports/reference", help="its folder (default: %(default)s)"
+        )
     return parser
 
 

@@ -1,6 +1,7 @@
 from boxbart.report.catalog import ITEMS, SECTIONS
 from boxbart.report.layout import INDEX
 from boxbart.report.outline import outline, page_code
+from boxbart.report.rule_graph import RULE_GRAPH_FILE
 
 
 rule draw_figure:
@@ -53,6 +54,22 @@ rule join_scorecards:
         "../scripts/join_scorecards.py"
 
 
+rule rule_graph:
+    input:
+        snakefile=ROOT / "Snakefile",
+        rules=sorted(ROOT.glob("workflow/rules/*.smk")),
+    output:
+        f"{REPORT}/{RULE_GRAPH_FILE}",
+    log:
+        f"logs/{SCALE}/rule_graph.log",
+    localrule: True
+    threads: 1
+    resources:
+        **needs(seconds=5, megabytes=500),
+    script:
+        "../scripts/write_rule_graph.py"
+
+
 rule assemble_page:
     input:
         files=lambda wildcards: [
@@ -64,6 +81,7 @@ rule assemble_page:
         data=lambda wildcards: expand(
             f"{REPORT}/data/{{design}}.parquet", design=LAYOUT.designs(wildcards.page)
         ),
+        rule_graph=rules.rule_graph.output,
         records=RECORDS,
     output:
         f"{REPORT}/{{page}}.html",

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from boxbart.study import store
 from boxbart.study.errors import StudyError
 from boxbart.study.scorecard import NOT_RUN
 
@@ -56,7 +55,7 @@ def _shared_runs(yours: Path, reference: Path) -> str:
 
 
 def _runs(file: Path) -> dict[object, pd.DataFrame]:
-    rows = store.read(file).to_pandas()
+    rows = pd.read_parquet(file)
     numbers = rows.select_dtypes("number")
     untimed = numbers[[name for name in numbers if not name.endswith("seconds") and name != "threads"]]
     return dict(list(untimed.groupby(rows["seed"])))

@@ -11,6 +11,7 @@ import jinja2
 import pandas as pd
 
 from boxbart.report.render import write_text
+from boxbart.report.rule_graph import RULE_GRAPH_FILE
 from boxbart.study import scorecard, store
 
 
@@ -33,6 +34,7 @@ def assemble(outline: dict[str, Any], output: str) -> None:
     )
     page = templates.get_template("page.html").render(
         outline | _compute_used(outline["designs"], folder),
+        rule_graph=json.loads((folder / RULE_GRAPH_FILE).read_text(encoding="utf-8")),
         tolerances=scorecard.TOLERANCES,
         version=version("boxbart"),
     )

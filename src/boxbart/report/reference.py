@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,11 +14,13 @@ from boxbart.report.page import assemble
 from boxbart.report.render import join_scorecards, render, write_text
 from boxbart.study.errors import StudyError
 
+CONFIG_FILE = "config/reference.yaml"
 OUTLINE_FILE = "outline.json"
 
 
 def publish(outline: dict[str, Any], data_files: Sequence[str], published: Path, folder: Path) -> None:
     """Replace the reference in `folder`, once the new one is whole."""
+    outline = outline | {"commit": _commit(published), "arguments": f"--configfile {CONFIG_FILE}"}
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         draft = Path(scratch, folder.name)
         (draft / "data").mkdir(parents=True)
@@ -54,3 +57,15 @@ def redraw(source: Path, published: Path, folder: Path) -> None:
         assemble(outline, str(folder / "index.html"))
     scores = [str(folder / item["links"][0]) for item in items if item["kind"] == "scores"]
     join_scorecards(scores, str(folder / "scorecard.csv"))
+
+
+def _commit(checkout: Path) -> str:
+    described = subprocess.run(
+        ["git", "describe", "--always", "--abbrev=12"], cwd=checkout, capture_output=True, text=True
+    )
+    if described.returncode:
+        raise StudyError(f"A reference records its commit, so it needs a git checkout: {described.stderr}")
+    changes = subprocess.check_output(
+        ["git", "status", "--porcelain", "--", ":/", ":/!reports"], cwd=checkout
+    )
+    return described.stdout.strip() + (", with changes" if changes else "")

@@ -17,7 +17,7 @@ from boxbart.study.statistics import exponent
 # The scorecard's tolerances also say what "close" means in a claim.
 CLOSE_MSA, CLOSE_COST = 0.03, 1.25
 MOST = 0.9
-SIZE_AT_PERCENT = {round(theory.matching_percent(size)): size for size in theory.TABLE_1_SIZES}
+SIZE_AT_PERCENT = {percent: size for size, percent in theory.PERCENT_AT_SIZE.items()}
 
 
 def _everywhere(holds: pd.Series, what: str, share: float = 1) -> Check:
@@ -36,7 +36,7 @@ def _curve(results: Results, quantity: str, where: str, index: tuple[str, ...] =
     """Means of the trap cells that match. Truncation is indexed by the tournament size of equal intensity."""
     rows = rows_of(results, TRAP_DESIGNS).query(where)
     sizes = rows["pressure"].where(rows["selection"] != "truncation", rows["pressure"].map(SIZE_AT_PERCENT))
-    return means(rows.assign(pressure=sizes), quantity, index)
+    return means(rows.assign(pressure=sizes).dropna(subset="pressure"), quantity, index)
 
 
 def _k2_beats_bic(results: Results) -> list[Check]:
@@ -192,7 +192,8 @@ def _onemax(results: Results) -> list[Check]:
             (scaled / standard).dropna() < 0.5, "the s-penalty removes over half of the edges at the peak"
         )
     ]
-    sizes = points(rows, "population").dropna(subset="mean")
+    all_sizes = points(rows, "population")
+    sizes = all_sizes.dropna(subset="mean")
     for penalty, name, expected in (
         ("s", "the s-penalty", "linear"),
         ("standard", "the standard penalty", "exponential"),
@@ -206,6 +207,10 @@ def _onemax(results: Results) -> list[Check]:
             f"with {name}, n goes from {n[0]:,.0f} at s = {s[0]:.0f} to {n[-1]:,.0f} at s = {s[-1]:.0f} "
             f"(R² {fits['linear']:.3f} for a line, {fits['exponential']:.3f} for an exponential)"
         )
+        for capped in (
+            all_sizes[all_sizes["censored"] & (all_sizes["penalty"] == penalty)].head(1).itertuples()
+        ):
+            evidence += f", and passes the cap of {capped.max_population:,} at s = {capped.pressure}"
         checks.append(Check(fits[expected] == max(fits.values()), evidence))
     return checks
 

@@ -44,7 +44,8 @@ def spurious_gain(results: Results) -> tuple[Figure, str]:
             )
             by_size.plot(line["pressure"], expected, label="predicted", **style.GUIDE)
     by_effect.axline((1, 1), slope=1, **style.GUIDE)
-    by_size.set(xlabel="tournament size s", ylabel="gain, relative to a pool without copies")
+    by_size.set(xlabel="tournament size s", ylabel="gain / gain without copies")
+    by_size.locator_params("x", steps=[1, 2, 5, 10])
     by_effect.set(xlabel="design effect D, measured")
     style.shared_legend(figure, last=("predicted",))
     ratio = summary["mean"] / summary["design_effect"]
@@ -76,6 +77,7 @@ def frontier(results: Results) -> tuple[Figure, str]:
     rows = rows_of(results, _ALL_PENALTIES).query("selection == 'tournament'")
     figure, all_axes = style.panels(1, 2, height=3.0)
     for axes, (quantity, name) in zip(all_axes, {"msa": "MSA", "recall": "recall"}.items(), strict=True):
+        axes.set(ylim=(0, 1.04))
         _plot_against_cost(axes, rows, quantity)
         axes.set(ylabel=name)
     style.shared_legend(figure)

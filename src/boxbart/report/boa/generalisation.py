@@ -47,8 +47,9 @@ def linkage(results: Results) -> tuple[pd.DataFrame, str]:
         }
     )
     return table, (
-        "The rule that builds the graph does not know the problem. It was fixed on trap-5 with l = 50; the other "
-        f"problems test it. The aim is a precision of {PRECISION_AIM} and a recall of {RECALL_AIM} with at most "
+        "The graph links the pairs whose gains, summed over generations in units of D times the standard penalty, "
+        "are large. This rule does not know the problem. It and the factor c = 4 were chosen on trap-5 with l = 50, "
+        f"on other seeds; the other problems test them. The aim is a precision of {PRECISION_AIM} and a recall of {RECALL_AIM} with at most "
         f"{COST_AIM} times the s-penalty's evaluations. It is met on "
         f"{table.loc[table['aim met'].eq(True), 'problem'].nunique()} of {table['problem'].nunique()} problems."
     )
@@ -95,6 +96,8 @@ def scaling(results: Results) -> tuple[Figure, str]:
         fits.append(f"{power:.2f} ± {margin:.2f} with {name}")
     for axis in [axes.xaxis for axes in all_axes] + [axes.yaxis for axes in all_axes[1:]]:
         style.log_axis(axis)
+    for axes in all_axes:
+        axes.set_xticks(sorted(set(rows["length"])))
     style.shared_legend(figure)
     return figure, (
         f"Trap-5 with K2 and s = {rows['pressure'].iloc[0]}. Evaluations grow as l to the power {' and '.join(fits)} "

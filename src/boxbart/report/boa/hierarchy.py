@@ -58,7 +58,7 @@ def link_maps(results: Results) -> tuple[Figure, str]:
                 else f"s = {pressure}, {penalty_name(penalty)}"
             )
             levels = " / ".join(
-                f"{share:.2f}" for share in summary.loc[[(selection, pressure, penalty)], LEVELS].iloc[0]
+                f"{share:.3f}" for share in summary.loc[[(selection, pressure, penalty)], LEVELS].iloc[0]
             )
             censored = runs.loc[runs["censored"], "unit"].nunique()
             note = f"\n{censored} censored" if censored else ""

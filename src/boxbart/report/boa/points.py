@@ -23,6 +23,7 @@ PENALTY_NAMES = {
     "default": "defaults",
 }
 QUANTITY_NAMES = {"msa": "MSA", "evaluations": "evaluations"}
+_SHARES = ("msa", "recall", "linkage_precision", "linkage_recall")
 BARS = "Bars are 95% intervals over bisections."
 _HOLLOW: dict[str, Any] = {
     "linestyle": "none",
@@ -42,6 +43,8 @@ def points(rows: pd.DataFrame, quantity: str) -> pd.DataFrame:
     cells = rows.groupby(SETTING, dropna=False)[["censored", "max_population"]].max().reset_index()
     summary = estimate(rows, SETTING, quantity).merge(cells, on=SETTING)
     summary.loc[summary["censored"].astype(bool), ["mean", "low", "high"]] = float("nan")
+    if quantity in _SHARES:
+        summary[["low", "high"]] = summary[["low", "high"]].clip(0, 1)
     return summary.sort_values(SETTING)
 
 
@@ -108,6 +111,9 @@ def accuracy_and_cost(
                 plot_published(axes, matched["x"], matched["value"], look)
                 axes.plot([], [], marker="o", color="black", label="published", **_HOLLOW)
         axes.set(xlabel=x_label, ylabel=name)
+        axes.locator_params("x", steps=[1, 2, 5, 10])
     style.log_axis(all_axes[1].yaxis)
-    style.shared_legend(figure, last=("published", "censored at the cap"))
+    style.shared_legend(
+        figure, columns=5 if published is not None else 2, last=("published", "censored at the cap")
+    )
     return figure

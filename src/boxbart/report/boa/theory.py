@@ -22,7 +22,7 @@ def equal_intensity(results: Results) -> tuple[pd.DataFrame, str]:
             "truncation τ (%)": theory.matching_percent(size),
             "published τ (%)": published["truncation_percent"][size],
         }
-        for size in theory.TABLE_1_SIZES
+        for size in theory.PERCENT_AT_SIZE
     ]
     caption = (
         "I is the expected maximum of s standard normal values, and τ the top share of them whose mean is I."
@@ -35,8 +35,7 @@ def copies_by_rank(results: Results) -> tuple[Figure, str]:
     population = 1000
     figure, (tournament, truncation) = style.panels(1, 2)
     percentile = 100 * np.arange(1, population + 1) / population
-    for size in theory.TABLE_1_SIZES:
-        percent = round(theory.matching_percent(size))
+    for size, percent in theory.PERCENT_AT_SIZE.items():
         tournament.plot(percentile, theory.expected_copies(size, population), label=f"s = {size}")
         # The steps would hide each other at a height of 1, so each is marked where it rises.
         rise = [0, 100 - percent, 100 - percent, 100]

@@ -15,7 +15,9 @@ def _bisection_cost(cell: BisectionCell) -> Cost:
     if cell.selection == "truncation":
         pressure = math.exp(cell.pressure / 25) / 2
     elif cell.penalty == "standard":
-        pressure = max(2.0, (cell.pressure / (3 if cell.metric == "k2" else 1.5)) ** 3)
+        # Overfitting makes the population grow exponentially with the pressure, until the cap stops it.
+        rate = 1.0 if cell.problem == "onemax" else 0.5 if cell.metric == "k2" else 0.9
+        pressure = min(2 + math.exp(rate * cell.pressure) / 8, cell.max_population / 2000)
     else:
         pressure = 1 + 16 / cell.pressure**2
     return Cost(seconds=0.03 * cell.runs * size * pressure, megabytes=600 + 2 * cell.length)

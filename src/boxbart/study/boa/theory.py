@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import integrate, optimize, special
 
-TABLE_1_SIZES = (2, 3, 4, 5, 7, 10, 20)
+# Table 1's settings: each tournament size, and the truncation percentage that the paper pairs with it.
+PERCENT_AT_SIZE = {2: 66, 3: 47, 4: 36, 5: 30, 7: 22, 10: 15, 20: 8}
 
 
 def _density(x: float) -> float:

@@ -1,0 +1,133 @@
+"""The finished report, as a browser, LaTeX and the reference commands see it."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from html import unescape
+
+import pandas as pd
+import pytest
+from workflow.harness import CHECKOUT, Study
+
+from boxbart.report.catalog import ITEMS
+from boxbart.study.scorecard import COLUMNS
+
+# Uses the page as a reader would, and leaves what it saw in the title.
+PROBE = """
+<script>
+addEventListener("load", () => {
+  const shown = () => [...document.querySelectorAll("#scorecard tbody tr")].filter((row) => !row.hidden);
+  const seen = {
+    errors,
+    broken: [...document.images].filter((image) => !image.naturalWidth).length,
+    images: document.images.length,
+    fetched: performance.getEntriesByType("resource").map((entry) => entry.name),
+    links: [...document.links].map((link) => link.getAttribute("href")),
+    ids: [...document.querySelectorAll("[id]")].map((element) => element.id),
+    overflow: document.body.scrollWidth > document.body.clientWidth,
+    all: shown().length,
+  };
+  const filter = document.getElementById("score-text");
+  filter.value = "fig 16";
+  filter.dispatchEvent(new Event("input", { bubbles: true }));
+  document.querySelectorAll("#scorecard th")[4].click();
+  seen.filtered = shown().map((row) => [row.cells[1].textContent, Number(row.cells[4].textContent.replace(",", ""))]);
+  document.title = JSON.stringify(seen);
+});
+</script>
+"""
+CATCH_ERRORS = '<script>const errors = []; addEventListener("error", (e) => errors.push(String(e.message)), true);</script>'
+
+
+@pytest.fixture
+def report(smoke_run):
+    return smoke_run / "reports" / "smoke"
+
+
+def boxbart(folder, *arguments):
+    return Study(folder).call([sys.executable, "-m", "boxbart", *arguments])
+
+
+def test_the_page_works_in_a_narrow_browser_and_fetches_nothing(report, require, tmp_path):
+    require(shutil.which("chromium"), "chromium")
+    page = (report / "index.html").read_text(encoding="utf-8")
+    probed = tmp_path / "index.html"
+    probed.write_text(
+        page.replace("<head>", f"<head>{CATCH_ERRORS}").replace("</body>", f"{PROBE}</body>"),
+        encoding="utf-8",
+    )
+    options = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
+    flags = [
+        *options.split(),
+        "disable-sync",
+        "window-size=500,800",
+        f"user-data-dir={tmp_path / 'profile'}",
+        "dump-dom",
+    ]
+    flags += ["no-sandbox"] if os.geteuid() == 0 else []
+    command = ["chromium", *(f"--{flag}" for flag in flags), probed.as_uri()]
+    dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
+    seen = json.loads(unescape(re.search("<title>(.*?)</title>", dom)[1]))
+
+    assert (seen["errors"], seen["broken"], seen["fetched"], seen["overflow"]) == ([], 0, [], False)
+    assert not re.search(r'(src|href)="(https?:)?//|url\((?!#)|@import', page)
+    assert seen["images"] == len(list(report.glob("figures/*.png")))
+    assert len(seen["ids"]) == len(set(seen["ids"]))
+    assert [to for to in seen["links"] if not (to[1:] in seen["ids"] or (report / to).is_file())] == []
+    assert seen["all"] == len(pd.read_csv(report / "scorecard.csv"))
+    peaks = [published for item, published in seen["filtered"] if item == "Fig 16"]
+    assert len(peaks) == 14
+    assert peaks == sorted(peaks)
+    assert len(seen["filtered"]) < seen["all"] / 4
+
+
+def test_the_latex_tables_compile(report, require, tmp_path):
+    require(shutil.which("pdflatex"), "pdflatex")
+    tables = [file.read_text(encoding="utf-8") for file in sorted(report.glob("tables/*.tex"))]
+    preamble = r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{array,booktabs,longtable}"
+    (tmp_path / "all.tex").write_text("\n".join([preamble, r"\begin{document}", *tables, r"\end{document}"]))
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "-draftmode", "all.tex"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout[-2000:]
+    assert len(tables) > 10
+
+
+def test_every_item_of_the_papers_is_drawn(report):
+    drawn = {file.stem for file in [*report.glob("figures/*.pdf"), *report.glob("tables/*.csv")]}
+    assert {f"boa-fig{number}" for number in range(2, 18)} <= drawn
+    assert {name for name in ITEMS if re.match(r"boa|xbart20", name)} <= drawn
+
+
+def test_the_scorecard_has_each_published_value_once_and_claims_no_evidence(report):
+    scorecard = pd.read_csv(report / "scorecard.csv")
+    traps = pd.read_csv(CHECKOUT / "data/published/boa_trap.csv").query(
+        "figure != 6 or selection == 'truncation'"
+    )
+    intervals = pd.read_csv(CHECKOUT / "data/published/xbart_intervals.csv")
+    assert list(scorecard) == COLUMNS
+    assert not scorecard.duplicated(["paper", "item", "setting", "quantity"]).any()
+    assert scorecard["paper"].value_counts().to_dict() == {
+        "boa": len(traps) + 14,
+        "xbart2023": len(intervals),
+    }
+    assert scorecard["source"].str.contains("no evidence").all()
+
+
+def test_a_reference_matches_the_run_that_made_it_and_a_change_shows(smoke_run, tmp_path):
+    folder = shutil.copytree(smoke_run, tmp_path / "copy")
+    Study(folder).run("reference")
+    yours, reference = folder / "reports/smoke", folder / "reports/reference"
+    for file in [yours / "scorecard.csv", *yours.glob("tables/*"), *yours.glob("figures/*.png")]:
+        assert file.read_bytes() == (reference / file.relative_to(yours)).read_bytes(), file.name
+
+    shared, same = re.search(
+        r"Runs: (\d+) of the (\d+)", boxbart(folder, "compare", "--scale", "smoke")
+    ).groups()
+    assert shared == same != "0"
+    changed = yours / "data/boa_noise.parquet"
+    pd.read_parquet(changed).eval("inflation = 2 * inflation").to_parquet(changed)
+    assert "boa_noise" in boxbart(folder, "compare", "--scale", "smoke")
