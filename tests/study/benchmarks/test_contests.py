@@ -54,6 +54,7 @@ def test_a_fresh_process_gets_its_environment_and_reports_failure(tmp_path):
     outcome = in_fresh_process("shutil:which", "probe", environment={"PATH": str(tmp_path)})
     assert outcome.value == str(tmp_path / "probe")
     assert not outcome.said_compiling
+    assert 1 < outcome.megabytes < 50  # Far below this process's own.
     with pytest.raises(RuntimeError, match="TypeError"):
         in_fresh_process("shutil:which")
 

@@ -67,7 +67,12 @@ def test_every_item_is_made(results):
 
 def test_speed_is_against_the_faster_peer_and_error_against_the_better():
     fit = line(MadeUp(), "XBART fit, n = 10,000, p = 30")
-    assert fit[["peer", "ratio", "peer's RMSE", "verdict"]].tolist() == ["xbart", "25.0×", "1.00", "passes"]
+    assert fit[["peer", "ratio", "peer's RMSE", "verdict"]].tolist() == [
+        "xbart (faster of 2)",
+        "25.0×",
+        "1.00",
+        "passes",
+    ]
     assert line(MadeUp(), "XBART fit, n = 50,000, p = 30")["verdict"] == "too slow"
     assert line(MadeUp(), "warm-start fit, n = 10,000, p = 30")["verdict"] == "aim met"
     assert line(MadeUp(our_rmse=1.04), "XBART fit, n = 10,000, p = 30")["verdict"] == "less accurate"

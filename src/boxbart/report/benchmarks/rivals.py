@@ -60,7 +60,7 @@ def optimizers(results: Results) -> tuple[pd.DataFrame, str]:
         elif rows["solved"].notna().any():
             line |= {
                 "evaluations": mean(rows["evaluations"]),
-                "solved": f"{rows['solved'].sum()} of {len(rows)}",
+                "solved": f"{int(rows['solved'].sum())} of {len(rows)}",
             }
         lines.append(line)
     return pd.DataFrame(lines), (
@@ -79,7 +79,7 @@ def suite(results: Results) -> tuple[pd.DataFrame, str]:
         line = {"problem": f"{number} {problem}", "l": length}
         scores = {}
         for entrant, runs in rows.groupby("entrant"):
-            successes = runs["solved"].sum()
+            successes = int(runs["solved"].sum())
             expected = runs["evaluations"].sum() / successes if successes else np.nan
             scores[entrant] = expected, runs["best"].mean()
             line |= {

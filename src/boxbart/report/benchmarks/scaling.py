@@ -31,10 +31,10 @@ def beside_peers(results: Results) -> tuple[Figure, str]:
         seconds = _curve(right, rows, "population", "seconds", label=name(entrant), **look)
         end = seconds.index[-1], seconds.iloc[-1]
         right.annotate(
-            f"l = {length}", end, (5, 0), textcoords="offset points", va="center", color=look["color"]
+            f"$l$ = {length}", end, (5, 0), textcoords="offset points", va="center", color=look["color"]
         )
     left.set(title="XBART fit", xlabel="rows", ylabel="seconds")
-    right.set(title="hBOA generation", xlabel="population", ylabel="seconds", xmargin=0.2)
+    right.set(title="hBOA generation", xlabel="population", ylabel="seconds", xmargin=0.3)
     style.shared_legend(figure)
     return figure, (
         f"Left: {', '.join(functions) or 'not run'}. Right: trap-5 of length l."
@@ -78,5 +78,5 @@ def _curve(axes: Axes, rows: pd.DataFrame, x: str, y: str, **look: object) -> pd
     if len(points):
         axes.plot(points.index, points.to_numpy(), **look)  # type: ignore[arg-type]
         style.log_axis(axes.xaxis)
-        style.log_axis(axes.yaxis, steps=(1,))
+        style.log_axis(axes.yaxis, steps=(1, 3))
     return points

@@ -104,7 +104,7 @@ def _line(goal: Goal, rows: pd.DataFrame) -> dict[str, Any]:
         "work": goal.work,
         "problems": _problems(ours),
         "ours": duration(seconds),
-        "peer": "" if peers.empty else name(peer_seconds.idxmin()),
+        "peer": "" if peers.empty else name(peer_seconds.idxmin()) + _among(peer_seconds),
         "peer's": duration(peer_seconds.min()),
         "ratio": times(ratio),
         "must pass": times(goal.must),
@@ -140,6 +140,10 @@ def verdict(of_must: float, of_aim: float, rmse_ratio: float = np.nan) -> str:
     if rmse_ratio > RMSE_TOLERANCE:
         return "less accurate"
     return "aim met" if of_aim >= 1 else "passes"
+
+
+def _among(peer_seconds: pd.Series) -> str:
+    return f" (faster of {len(peer_seconds)})" * (len(peer_seconds) > 1)
 
 
 def _problems(rows: pd.DataFrame) -> str:

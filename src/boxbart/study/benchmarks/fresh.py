@@ -18,6 +18,8 @@ file, function, arguments, answer = sys.argv[1:]
 value = runpy.run_path(file)[function](*json.loads(arguments))
 pathlib.Path(answer).write_text(json.dumps([value, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss]))
 """
+# On Linux a process inherits its parent's peak memory. With a shell in between, that is next to nothing.
+_SHELL = ["sh", "-c", '"$@"; exit $?', "sh"]
 _BYTES_PER_UNIT_OF_RSS = 1 if sys.platform == "darwin" else 1024
 
 
@@ -38,7 +40,7 @@ def in_fresh_process(
     file = find_spec(module).origin  # type: ignore[union-attr]
     with TemporaryDirectory() as folder:
         answer = Path(folder, "answer.json")
-        command = [python, "-c", _CHILD, str(file), name, json.dumps(arguments), answer]
+        command = [*_SHELL, python, "-c", _CHILD, str(file), name, json.dumps(arguments), answer]
         started = time.perf_counter()
         child = subprocess.run(command, env={**os.environ, **environment}, capture_output=True, text=True)
         seconds = time.perf_counter() - started

@@ -1,4 +1,4 @@
-"""The two basic operations alone, on data in the nearest cache: a limit that no kernel of ours can pass."""
+"""The two basic operations alone, on data in the nearest cache: what the machine can do at best."""
 
 from collections.abc import Iterator
 
