@@ -19,7 +19,7 @@ value = runpy.run_path(file)[function](*json.loads(arguments))
 pathlib.Path(answer).write_text(json.dumps([value, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss]))
 """
 # On Linux a process inherits its parent's peak memory. With a shell in between, that is next to nothing.
-_SHELL = ["sh", "-c", '"$@"; exit $?', "sh"]
+_SHELL = ["/bin/sh", "-c", '"$@"; exit $?', "sh"]
 _BYTES_PER_UNIT_OF_RSS = 1 if sys.platform == "darwin" else 1024
 
 
