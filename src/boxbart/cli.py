@@ -1,8 +1,8 @@
 """The `boxbart` command."""
 
 import argparse
-import sys
 import re
+import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path

@@ -39,7 +39,9 @@ addEventListener("load", () => {
 });
 </script>
 """
-CATCH_ERRORS = '<script>const errors = []; addEventListener("error", (e) => errors.push(String(e.message)), true);</script>'
+CATCH_ERRORS = (
+    '<script>const errors = []; addEventListener("error", (e) => errors.push(e.message), true);</script>'
+)
 
 
 @pytest.fixture

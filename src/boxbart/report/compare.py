@@ -49,7 +49,8 @@ def _shared_runs(yours: Path, reference: Path) -> str:
             if seeds := ours.keys() & theirs.keys():
                 counts.append((file.stem, len(seeds), sum(_same(ours[seed], theirs[seed]) for seed in seeds)))
     table = pd.DataFrame(counts, columns=["design", "shared", "same"])
-    heading = f"Runs: {table['same'].sum()} of the {table['shared'].sum()} shared ones give the same numbers, timings apart."
+    same, shared = table["same"].sum(), table["shared"].sum()
+    heading = f"Runs: {same} of the {shared} shared ones give the same numbers, timings apart."
     differing = table[table["same"] < table["shared"]]
     return heading + (f"\n{differing.to_string(index=False)}" if len(differing) else "")
 

@@ -18,7 +18,7 @@ PAPER = Section(
         "subfunction. Figure 1 is pseudocode."
     ),
     modules=_modules(
-        "theory", "schematics", "learning", "accuracy", "onemax", "hierarchy", "claims", "scores"
+        "theory", "schematics", "learning", "accuracy", "onemax", "hierarchy", "claims", "scores", "diagnosis"
     ),
     assumptions=(
         "A run stops at its first optimum, and fails on convergence or after l generations. The paper does not say.",

@@ -28,10 +28,6 @@ def _everywhere(holds: pd.Series, what: str, share: float = 1) -> Check:
     return Check(holds.mean() >= share, f"{what} in {holds.sum()} of {len(holds)} comparisons{needed}")
 
 
-def _check(value: float, passed: bool, evidence: str) -> Check:
-    return Check(None, "the runs that this needs are missing") if pd.isna(value) else Check(passed, evidence)
-
-
 def _curve(results: Results, quantity: str, where: str, index: tuple[str, ...] = ("pressure",)) -> pd.Series:
     """Means of the trap cells that match. Truncation is indexed by the tournament size of equal intensity."""
     rows = rows_of(results, TRAP_DESIGNS).query(where)
@@ -158,14 +154,15 @@ def _s_penalty_beats_truncation(results: Results) -> list[Check]:
     cost = ratio("evaluations")
     high = cost.index.get_level_values("pressure") > 5
     at_high = np.exp(np.log(cost[high]).mean())
+    meeting = (
+        f"above s = 5 it needs {at_high:.2f} times truncation's evaluations on average ({CLOSE_COST} allowed)"
+    )
     return [
         _everywhere(ratio("msa") > 1, "at equal intensity, the s-penalty has the higher MSA"),
         _everywhere(cost[~high] < 1, "up to s = 5 it needs fewer evaluations", MOST),
-        _check(
-            at_high,
-            1 / CLOSE_COST <= at_high <= CLOSE_COST,
-            f"above s = 5 it needs {at_high:.2f} times truncation's evaluations on average ({CLOSE_COST} allowed)",
-        ),
+        Check(1 / CLOSE_COST <= at_high <= CLOSE_COST, meeting)
+        if high.any()
+        else Check(None, "costs above s = 5"),
     ]
 
 
@@ -192,27 +189,27 @@ def _onemax(results: Results) -> list[Check]:
             (scaled / standard).dropna() < 0.5, "the s-penalty removes over half of the edges at the peak"
         )
     ]
-    all_sizes = points(rows, "population")
-    sizes = all_sizes.dropna(subset="mean")
-    for penalty, name, expected in (
-        ("s", "the s-penalty", "linear"),
-        ("standard", "the standard penalty", "exponential"),
-    ):
-        s, n = sizes.loc[sizes["penalty"] == penalty, ["pressure", "mean"]].to_numpy(float).T
-        if len(s) < 3:
-            checks.append(Check(None, f"n under {name}"))
-            continue
-        fits = {"linear": np.corrcoef(s, n)[0, 1] ** 2, "exponential": np.corrcoef(s, np.log(n))[0, 1] ** 2}
-        evidence = (
-            f"with {name}, n goes from {n[0]:,.0f} at s = {s[0]:.0f} to {n[-1]:,.0f} at s = {s[-1]:.0f} "
-            f"(R² {fits['linear']:.3f} for a line, {fits['exponential']:.3f} for an exponential)"
+    sizes = points(rows, "population")
+    return checks + [
+        _population_growth(sizes[sizes["penalty"] == penalty], penalty) for penalty in ("s", "standard")
+    ]
+
+
+def _population_growth(sizes: pd.DataFrame, penalty: str) -> Check:
+    name = "the s-penalty" if penalty == "s" else "the standard penalty"
+    s, n = sizes[["pressure", "mean"]].dropna().to_numpy(float).T
+    if len(s) < 3:
+        return Check(None, f"the growth of n with {name}")
+    evidence = f"with {name}, n goes from {n[0]:,.0f} at s = {s[0]:.0f} to {n[-1]:,.0f} at s = {s[-1]:.0f}"
+    for capped in sizes[sizes["censored"]].head(1).itertuples():
+        evidence += f" and passes the cap of {capped.max_population:,} at s = {capped.pressure}"
+    if penalty == "s":
+        power, margin = exponent(s, n)
+        return Check(
+            0.5 < power < 1.5, f"{evidence}, as s to the power {power:.2f} ± {margin:.2f} (0.5 to 1.5 needed)"
         )
-        for capped in (
-            all_sizes[all_sizes["censored"] & (all_sizes["penalty"] == penalty)].head(1).itertuples()
-        ):
-            evidence += f", and passes the cap of {capped.max_population:,} at s = {capped.pressure}"
-        checks.append(Check(fits[expected] == max(fits.values()), evidence))
-    return checks
+    line, curve = (np.corrcoef(s, values)[0, 1] ** 2 for values in (n, np.log(n)))
+    return Check(curve > line, f"{evidence} (R² {curve:.3f} for an exponential, {line:.3f} for a line)")
 
 
 def _hierarchy(results: Results) -> list[Check]:

@@ -49,7 +49,8 @@ def linkage(results: Results) -> tuple[pd.DataFrame, str]:
     return table, (
         "The graph links the pairs whose gains, summed over generations in units of D times the standard penalty, "
         "are large. This rule does not know the problem. It and the factor c = 4 were chosen on trap-5 with l = 50, "
-        f"on other seeds; the other problems test them. The aim is a precision of {PRECISION_AIM} and a recall of {RECALL_AIM} with at most "
+        f"on other seeds; the other problems test them. "
+        f"The aim is a precision of {PRECISION_AIM} and a recall of {RECALL_AIM} with at most "
         f"{COST_AIM} times the s-penalty's evaluations. It is met on "
         f"{table.loc[table['aim met'].eq(True), 'problem'].nunique()} of {table['problem'].nunique()} problems."
     )
