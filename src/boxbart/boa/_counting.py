@@ -26,7 +26,7 @@ from boxbart.boa._simd import (
 
 # A listed leaf's two counts share a 32-bit lane.
 MAX_LISTED = 2**16 - 1
-_LOW = np.uint64(0xFFFFFFFF)
+_LOW = np.uint64(0xFFFFFFFF)  # Masking `copies` with it lets the compiler use a narrow multiplication.
 
 
 @inline
@@ -93,7 +93,7 @@ def _pack(sums: Any) -> Any:
 
 
 @inline
-def list_masked(pool: Pool, mask: np.ndarray, tree: Any, listed: np.ndarray) -> int:
+def list_masked(pool: Pool, mask: np.ndarray, tree: Any, listed: np.ndarray) -> np.uint64:
     """List the masked individuals: the row in the low half, and what it adds to a lane in the high half."""
     found = np.uint64(0)
     for word in range(np.uint64(len(mask))):
@@ -108,7 +108,7 @@ def list_masked(pool: Pool, mask: np.ndarray, tree: Any, listed: np.ndarray) -> 
 
 
 @inline
-def partition_listed(pool: Pool, listed: np.ndarray, start: Any, stop: Any, variable: Any) -> int:
+def partition_listed(pool: Pool, listed: np.ndarray, start: Any, stop: Any, variable: Any) -> np.uint64:
     """Move the individuals with a one in `variable` to the front, and return where they end."""
     boundary = np.uint64(start)
     for place in range(np.uint64(start), np.uint64(stop)):

@@ -33,7 +33,7 @@ class Evolution:
             return state._replace(offspring=self._sampler.sample_uniformly(keys.sampling))
         members = settings.selection.select_with_key(state.scores, keys.selection)
         design_effect = self._learner.take_pool(state.rows, members)
-        penalty = settings.penalty_factor(design_effect)
+        penalty = settings.penalty_factor(design_effect, len(members), self._learner.length)
         model = self._learner.learn(settings.metric, penalty, keys.learning)
         generation = Generation(
             population=self.size,
@@ -75,7 +75,8 @@ class Evolution:
         assert state.offspring is not None
         rows = to_rows(state.offspring, self.size)
         scores = np.concatenate(state.told) if len(state.told) > 1 else state.told[0]
-        if self._settings.replacement == "rtr" and state.rows is not None and state.scores is not None:
+        niching = self._settings.replacement == "rtr" and not state.merging
+        if niching and state.rows is not None and state.scores is not None:
             window = window_size(len(state.offspring), self.size)
             key = generation_keys(self._seed, state.batches).replacement
             rows, scores = replace_nearest(state.rows, state.scores, rows, scores, window, key)
@@ -86,7 +87,6 @@ class Evolution:
             told=(),
             told_count=0,
             batches=state.batches + 1,
-            age=0 if state.rows is None else state.age + 1,
         )
 
 

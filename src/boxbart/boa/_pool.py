@@ -1,7 +1,7 @@
 """The mating pool. Each selected individual is stored once, in a word whose members have as many copies."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -66,7 +66,7 @@ def _fill(
 
 
 @inline
-def _count_copies(members: np.ndarray, copies: np.ndarray, distinct: np.ndarray) -> tuple[np.ndarray, int]:
+def _count_copies(members: np.ndarray, copies: np.ndarray, distinct: np.ndarray) -> tuple[np.ndarray, Any]:
     """Returns the individuals that have a copy, and the largest count."""
     for member in range(len(copies)):
         copies[member] = 0
@@ -85,7 +85,7 @@ def _reserve_words(pool: Pool, places: np.ndarray) -> tuple[int, int]:
     """Turn the number of individuals with each copy count into their first place. Returns words and Σc²."""
     words = squares = 0
     for count in range(1, len(places)):
-        waiting = np.int64(places[count])
+        waiting: Any = np.int64(places[count])
         squares += waiting * count * count
         places[count] = 64 * words
         while waiting > 0:

@@ -16,8 +16,8 @@ from boxbart.boa._simd import (
     lane_numbers,
     lanes_below,
     load,
-    no_counts,
     minimum,
+    no_counts,
     popcount,
     spread,
 )
@@ -93,10 +93,8 @@ def _settle(
 ) -> bool:
     fitter = challenge > fitness[rival]
     fitness[rival] = challenge if fitter else fitness[rival]
-    word = np.uint64(0)
-    while word < np.uint64(len(challenger)):
+    for word in range(np.uint64(len(challenger))):
         rows[rival, word] = choose(fitter, challenger[word], rows[rival, word])
-        word += ONE
     return fitter
 
 

@@ -126,7 +126,7 @@ def _plant(search: Search, pool: Pool, task: Task, tree: Any) -> None:
 
 
 @inline
-def _take_leaf(search: Search) -> int:
+def _take_leaf(search: Search) -> Any:
     tally = search.tally[0]
     if tally.stacked:
         tally.stacked -= ONE
@@ -226,7 +226,7 @@ def _best_bid(search: Search, pool: Pool, scores: Scores, task: Task, leaf: Any)
 
 
 @inline
-def _take_slot(tally: Any, freed: np.ndarray) -> int:
+def _take_slot(tally: Any, freed: np.ndarray) -> np.uint64:
     if tally.freed:
         tally.freed -= ONE
         return np.uint64(freed[tally.freed])

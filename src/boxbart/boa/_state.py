@@ -36,7 +36,7 @@ class State(NamedTuple):
     best: np.ndarray | None = None
     best_score: float = -math.inf
     history: tuple[Generation, ...] = ()
-    age: int = 0  # generations of the current population
-    peak: float = -math.inf  # its highest score
-    stalled: int = 0  # generations since that rose
+    peak: float = -math.inf  # the current population's highest score
+    stalled: int = 0  # generations without progress since that rose
+    merging: bool = False  # RTR has stalled, and the population ends under full replacement
     futile: int = 0  # populations since the one that found `best`

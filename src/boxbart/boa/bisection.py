@@ -100,8 +100,11 @@ class _Trials:
                 abandoned.set()
                 raise
 
-        helpers = [self.executor.submit(work) for _ in range(self.helpers)]
-        work()
-        for helper in helpers:
-            helper.result()
-        return [] if abandoned.is_set() else [solved[run] for run in range(self.runs)]
+        try:
+            helpers = [self.executor.submit(work) for _ in range(self.helpers)]
+            work()
+            for helper in helpers:
+                helper.result()
+            return [] if abandoned.is_set() else [solved[run] for run in range(self.runs)]
+        finally:
+            abandoned.set()  # After Ctrl-C the helpers stop too.

@@ -16,6 +16,8 @@ from boxbart.boa.problems import Problem
 _BITS_PER_BATCH = 2**22
 # Evaluations are handed over this often, so that a time budget holds and an interruption loses little.
 _SECONDS_PER_PIECE = 0.05
+# For some sizes and instances of these, ioh 0.4 states an optimum that many strings beat.
+_MISSTATED_OPTIMA = ("MIS", "ConcatenatedTrap")
 
 
 class Function(Problem):
@@ -79,12 +81,13 @@ def _from_ioh(problem: Any) -> Function:
     about = problem.meta_data
     if set(problem.bounds.lb) != {0} or set(problem.bounds.ub) != {1}:
         raise ValueError(f"the variables of {about.name} must have the bounds 0 and 1")
+    known = math.isfinite(problem.optimum.y) and about.name not in _MISSTATED_OPTIMA
     function = Function(
         problem,
         about.n_variables,
         batch=True,
         minimize=about.optimization_type.name == "MIN",
-        optimum=problem.optimum.y if math.isfinite(problem.optimum.y) else None,
+        optimum=problem.optimum.y if known else None,
     )
     function.name = f"{about.name} {about.instance}"
     return function

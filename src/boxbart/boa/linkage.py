@@ -26,7 +26,7 @@ def _evidence(record: Generation) -> np.ndarray:
     return np.maximum(standard_penalties / record.design_effect - 1, 0)
 
 
-def share(part: int, whole: int) -> float:
+def share(part: int | np.integer, whole: int | np.integer) -> float:
     return float(part / whole) if whole else math.nan
 
 

@@ -151,7 +151,7 @@ class Optimizer:
     def load(cls, path: FilePath, problem: Any, **options: Any) -> "Optimizer":
         """Resume a saved run. Budgets are not saved: pass them again. Other options must match the file."""
         run, state = _checkpoint.read(Path(path))
-        saved = vars(run.settings) | {"seed": run.seed, "record_steps": run.record_steps}
+        saved: dict[str, Any] = vars(run.settings) | {"seed": run.seed, "record_steps": run.record_steps}
         optimizer = cls(
             problem, **saved | {name: value for name, value in options.items() if value is not None}
         )
@@ -194,7 +194,7 @@ class Optimizer:
     def _accept(self, fitness: np.ndarray) -> None:
         state = self._evolution.accept(self._state, -fitness if self.problem.minimize else fitness)
         if state.offspring is None and self.settings.population is None:
-            state = renew_if_spent(state, self.problem.length)
+            state = renew_if_spent(self._state.scores, state, self.settings.replacement == "rtr")
         self._state = state
 
     def _result(self, stop_reason: str | None) -> Result:
@@ -259,7 +259,7 @@ def optimize(
             restarts at twice the size whenever it stops improving, up to `max_population`.
         selection: `Tournament(size)` or `Truncation(fraction)`.
         metric: "k2" or "bic".
-        penalty: "standard", "sqrt_s", "s", "s_log2_s", "design_effect" or a number.
+        penalty: "standard", "sqrt_s", "s", "s_log2_s", "design_effect", "log_length" or a number.
         replacement: "full" or "rtr".
         seed: a whole number; by default a fresh one, which the result records.
         record_steps: keep every split of every model, for `Result.steps`.

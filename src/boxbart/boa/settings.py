@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from boxbart.boa._checks import one_of
-from boxbart.boa._scores import METRICS
+from boxbart.boa._scores import METRICS, standard_penalty
 from boxbart.boa.selection import Selection, Tournament
 
 _TOURNAMENT_PENALTIES: dict[str, Callable[[int], float]] = {
@@ -15,11 +15,21 @@ _TOURNAMENT_PENALTIES: dict[str, Callable[[int], float]] = {
     "s": float,
     "s_log2_s": lambda size: size * math.log2(size),
 }
-PENALTIES = ("standard", *_TOURNAMENT_PENALTIES, "design_effect")
+PENALTIES = ("standard", *_TOURNAMENT_PENALTIES, "design_effect", "log_length")
 REPLACEMENTS = ("full", "rtr")
 
-_PAPER = {"selection": Tournament(2), "metric": "k2", "penalty": "standard", "replacement": "full"}
-_TUNED = {"selection": Tournament(8), "metric": "k2", "penalty": "design_effect", "replacement": "rtr"}
+_PAPER: dict[str, Any] = {
+    "selection": Tournament(2),
+    "metric": "k2",
+    "penalty": "standard",
+    "replacement": "full",
+}
+_TUNED: dict[str, Any] = {
+    "selection": Tournament(2),
+    "metric": "bic",
+    "penalty": "log_length",
+    "replacement": "rtr",
+}
 
 
 @dataclass(frozen=True)
@@ -48,16 +58,21 @@ class Settings:
             object.__setattr__(self, "penalty", float(self.penalty))
         else:
             one_of("penalty, unless it is a number from 0 up,", self.penalty, PENALTIES)
-        self.penalty_factor(1.0)
-
-    def penalty_factor(self, design_effect: float) -> float:
-        """c, where a split costs c/2 · log2(pool size) bits."""
-        if not isinstance(self.penalty, str):
-            return self.penalty
-        if self.penalty not in _TOURNAMENT_PENALTIES:
-            return design_effect if self.penalty == "design_effect" else 1.0
-        if not isinstance(self.selection, Tournament):
+        if self.penalty in _TOURNAMENT_PENALTIES and not isinstance(self.selection, Tournament):
             raise ValueError(
                 f"penalty={self.penalty!r} needs a tournament size, and {self.selection} has none"
             )
-        return _TOURNAMENT_PENALTIES[self.penalty](self.selection.size)
+
+    def penalty_factor(self, design_effect: float, pool_size: int, length: int) -> float:
+        """c, where a split costs c/2 · log2(pool size) bits."""
+        match self.penalty, self.selection:
+            case "standard", _:
+                return 1.0
+            case "design_effect", _:
+                return design_effect
+            case "log_length", _:
+                # Each split pays for naming its variable, since the best of many looks good by chance.
+                return design_effect * math.log2(length) / standard_penalty(max(2, pool_size))
+            case str(name), Tournament(size):
+                return _TOURNAMENT_PENALTIES[name](size)
+        return float(self.penalty)
