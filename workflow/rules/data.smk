@@ -4,15 +4,13 @@ from boxbart._sources import source_digest
 from boxbart.study.xbart.cells import check_presets
 from boxbart.study.xbart.data import prepared, uci_sets
 
-try:
-    check_presets(PLAN.config, config.get("methods", {}))
-except StudyError as error:
-    sys.exit(str(error))
+# Only the user's own changes are checked, since that loads their libraries.
+or_exit(check_presets, PLAN.config, config.get("methods", {}))
 
 
 def uci_files(wildcards):
     if PLAN.config.uci_folder is None:
-        return uci_sets.DOWNLOAD_FILE
+        return [uci_sets.DOWNLOAD_FILE.format(name=wildcards.name)]
     return uci_sets.files_in(PLAN.config.uci_folder, wildcards.name)
 
 
@@ -30,18 +28,25 @@ rule download_uci:
     log:
         "logs/data/download-{name}.log",
     localrule: True
+    threads: 1
+    resources:
+        **needs(seconds=30, megabytes=600),
     script:
         "../scripts/download_uci.py"
 
 
 rule prepare_uci:
     input:
-        uci_files,
+        files=uci_files,
+        records=RECORDS,
     output:
         prepared.UCI_FILE,
     log:
         "logs/data/{name}-{content}.log",
     localrule: True
+    threads: 1
+    resources:
+        **needs(seconds=30, megabytes=600),
     params:
         code=lambda wildcards: source_digest("boxbart.study.xbart.data.uci"),
     script:
@@ -55,6 +60,9 @@ rule prepare_table:
     log:
         "logs/data/table-{content}.log",
     localrule: True
+    threads: 1
+    resources:
+        **needs(seconds=30, megabytes=600),
     params:
         table=user_table,
     script:
