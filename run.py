@@ -2,6 +2,7 @@
 
 python3 run.py [ARGUMENT...]       build the report on all cores; arguments go to Snakemake
 python3 run.py test [ARGUMENT...]  run the tests; arguments go to pytest
+python3 run.py compare | redraw    the `boxbart` commands of those names
 python3 run.py setup [OPTION...]   only install; options go to `uv sync`
 """
 
@@ -33,6 +34,9 @@ def main(arguments):
     elif command == ["test"]:
         install([f"--extra={name}" for name in EXECUTORS if shutil.which("slurmctld")])
         os.execv(PYTHON, [PYTHON, "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *rest])
+    elif command in (["compare"], ["redraw"]):
+        install([])
+        os.execv(PYTHON, [PYTHON, "-m", "boxbart", *arguments])
     else:
         # An executor's plugin slows every start, so it comes only once a profile or an option names it.
         install([f"--extra={name}" for name in EXECUTORS if any(name in argument for argument in arguments)])

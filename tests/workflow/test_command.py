@@ -1,4 +1,4 @@
-import json
+import re
 
 import pytest
 from workflow.harness import Study, outputs_of
@@ -33,7 +33,7 @@ def test_the_paper_scale_dry_runs(tmp_path):
 
 def test_lint_asks_only_for_an_environment_per_rule(tmp_path):
     """All rules share the one environment that Snakemake itself runs in."""
-    printed = Study(tmp_path).run("--lint", "json", fails=True)
-    found, _ = json.JSONDecoder().raw_decode(printed[printed.index("{") :])
-    titles = {lint["title"] for kind in found.values() for subject in kind for lint in subject["lints"]}
-    assert titles == {"Specify a conda environment or container for each rule."}
+    printed = Study(tmp_path).run("--lint", fails=True)
+    assert set(re.findall(r"\* (.*):", printed)) == {
+        "Specify a conda environment or container for each rule."
+    }

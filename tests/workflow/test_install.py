@@ -46,6 +46,7 @@ def bootstrap(tmp_path):
 def test_run_py_installs_only_when_something_is_missing(bootstrap, tmp_path):
     assert bootstrap().startswith("uv sync --frozen")
     assert bootstrap("boa", "-n") == "python -m boxbart reproduce boa -n\n"
+    assert bootstrap("compare") == "python -m boxbart compare\n"
     assert "--extra=slurm" in bootstrap("--profile", "profiles/slurm")
     assert "uv" not in bootstrap("--profile", "profiles/slurm") + bootstrap()
     append(tmp_path / "uv.lock", "\n")

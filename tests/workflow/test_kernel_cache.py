@@ -24,3 +24,14 @@ def test_a_read_only_install_caches_and_is_never_stale(tmp_path):
     assert study.call(read_only) == "got 3.0\n"
     edit(study.source / "boxbart/study/toy/callee.py", "1.0", "2.0")
     assert study.call(read_only).endswith("got 6.0\n")
+
+
+@pytest.mark.usefixtures("namespaces")
+def test_a_cache_that_cannot_be_written_is_done_without(tmp_path):
+    study = ToyStudy(tmp_path)
+    (tmp_path / "kernels").mkdir()
+    no_cache = "mount -t tmpfs -o ro tmpfs kernels"
+    assert study.call(isolated(no_cache, *CALL)).endswith("got 3.0\n")
+    edit(study.source / "boxbart/study/toy/callee.py", "1.0", "2.0")
+    assert study.call(isolated(no_cache, *CALL)).endswith("got 6.0\n")
+    assert study.call(isolated(f"{no_cache}; mount --bind -o ro src src", *CALL)).endswith("got 6.0\n")
