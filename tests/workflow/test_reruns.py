@@ -84,7 +84,7 @@ def test_editing_a_figure_reruns_no_experiment(finished_checkout):
     append(finished_checkout.source / "boxbart/report/boa/hierarchy.py", "EDITED = True\n")
     printed = finished_checkout.run("--dry-run")
     assert "reports/smoke/figures/boa-fig17.pdf" in outputs_of(printed, "draw_figure")
-    assert "reports/smoke/figures/boa-fig4.pdf" not in outputs_of(printed, "draw_figure")
+    assert "reports/smoke/figures/boa-fig5.pdf" not in outputs_of(printed, "draw_figure")
     assert not any(outputs_of(printed, rule) for rule in ("generate_problems", "run_batch", "collect"))
 
 
@@ -96,4 +96,4 @@ def test_editing_a_setting_reruns_only_what_it_touches(finished_checkout):
     assert all("/boa_hierarchy-" in batch for batch in batches)
     assert outputs_of(printed, "collect") == {results_file("boa_hierarchy")}
     assert "reports/smoke/figures/boa-fig17.pdf" in outputs_of(printed, "draw_figure")
-    assert "reports/smoke/figures/boa-fig4.pdf" not in outputs_of(printed, "draw_figure")
+    assert "reports/smoke/figures/boa-fig5.pdf" not in outputs_of(printed, "draw_figure")
