@@ -13,15 +13,18 @@ _RELATIVE_TOLERANCE = 1e-9
 
 
 def compare(yours: Path, reference: Path) -> str:
-    for folder in (yours, reference):
-        if not (folder / "scorecard.csv").is_file():
-            raise StudyError(f"{folder} holds no finished report: it has no scorecard.csv.")
     parts = [
-        _changes("Published values", *(pd.read_csv(f / "scorecard.csv") for f in (yours, reference)), _VALUE),
+        _changes("Published values", _scorecard(yours), _scorecard(reference), _VALUE),
         _changes("Claims", _claims(yours), _claims(reference), ["table", "number"]),
         _shared_runs(yours, reference),
     ]
     return "\n\n".join(parts)
+
+
+def _scorecard(folder: Path) -> pd.DataFrame:
+    if not (folder / "scorecard.csv").is_file():
+        raise StudyError(f"{folder} holds no finished report: it has no scorecard.csv.")
+    return pd.read_csv(folder / "scorecard.csv")
 
 
 def _claims(folder: Path) -> pd.DataFrame:

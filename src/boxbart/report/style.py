@@ -2,13 +2,13 @@
 
 from typing import Any
 
-import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 COLUMN_INCHES, PAGE_INCHES = 3.4, 7.0
@@ -25,7 +25,7 @@ def use_style() -> None:
         ["xtick.labelsize", "ytick.labelsize", "legend.fontsize", "legend.title_fontsize"], 7.5
     )
     look = {
-        "axes.prop_cycle": mpl.cycler(color=COLOURS),
+        "axes.prop_cycle": cycler(color=COLOURS),
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.grid": True,
@@ -58,7 +58,7 @@ def plot_estimates(axes: Axes, x: Any, estimates: pd.DataFrame, **style: Any) ->
 
 def log_axis(axis: Axis, steps: tuple[float, ...] = (1, 2, 5)) -> None:
     """Make an axis logarithmic, with plain numbers at `steps` times each power of ten."""
-    axis.axes.set(**{f"{axis.axis_name}scale": "log"})
+    (axis.axes.set_xscale if axis is axis.axes.xaxis else axis.axes.set_yscale)("log")
     axis.set_major_locator(LogLocator(subs=steps, numticks=20))
     axis.set_major_formatter(FuncFormatter(lambda value, _: short_number(value)))
     axis.set_minor_formatter(NullFormatter())

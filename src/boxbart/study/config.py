@@ -80,7 +80,7 @@ def load_config(folder: Path, changes: Mapping[str, Any]) -> Config:
     files = [
         file for name in dict.fromkeys(["paper", scale]) for file in sorted(folder.glob(f"*/{name}.yaml"))
     ]
-    shipped = reduce(_merge, map(_read, files), {})
+    shipped = reduce(_merge, map(_read, files))
     for name, design in _mapping(changes.get("designs")).items():
         if name not in shipped["designs"] and "experiment" not in _mapping(design):
             raise StudyError(f"config: designs.{name}: no such design{suggest(name, shipped['designs'])}")

@@ -175,7 +175,7 @@ def _bic_loses_accuracy(results: Results) -> list[Check]:
         _everywhere(small < msa.iloc[-1], f"MSA is lower at s = {msa.index[0]} than at s = {msa.index[-1]}"),
         Check(
             small[long] < small[short],
-            f"at s = {msa.index[0]}, MSA goes from {small[short]:.3f} at l = {short} to {small[long]:.3f} at l = {long}",
+            f"at s = {small.name}, MSA goes from {small[short]:.3f} at l = {short} to {small[long]:.3f} at l = {long}",
         ),
     ]
 

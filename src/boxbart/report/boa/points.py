@@ -78,7 +78,7 @@ def plot_series(axes: Axes, x: pd.Series, series: pd.DataFrame, label: str, look
     style.plot_estimates(axes, x, series, label=label, **look)
     censored = x[series["censored"].astype(bool)]
     if len(censored):
-        edge = {"transform": axes.get_xaxis_transform(), "clip_on": False}
+        edge: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "clip_on": False}
         axes.plot(censored, [1] * len(censored), "x", markersize=6, color=look["color"], **edge)
         axes.plot([], [], "x", color="black", label="censored at the cap")
 
