@@ -9,13 +9,13 @@ import pytest
 from scipy import stats
 
 from boxbart._jit import subroutine
+from boxbart._lanes import load, store
 from boxbart.xbart._binning import bin_columns
 from boxbart.xbart._grow import adaptive, binned, residuals, sampler
 from boxbart.xbart._grow.layout import lay_out
 from boxbart.xbart._grow.sampler import Settings, sample_adaptive, sample_binned
 from boxbart.xbart._grow.variables import begin_proposals, new_proposals, propose_variables
 from boxbart.xbart._grow.vectors import LANES, exp2
-from boxbart.xbart._lanes import load, store
 from boxbart.xbart._predict import predict_draws
 from boxbart.xbart._random import new_stream
 from boxbart.xbart._training import TrainingSet

@@ -342,6 +342,7 @@ def test_sizes_past_the_limits_are_refused(model, data, monkeypatch):
     with pytest.raises(ValueError, match="n_trees"):
         clone(model).set_params(n_trees=10_001).fit(*data)
     model.fit(*data)
+    monkeypatch.setattr("boxbart._memory._ALWAYS_AVAILABLE", 0)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1000))
     for call in lambda: model.fit(*data), lambda: model.predict_draws(data[0]), model.trees_to_frame:
         with pytest.raises(MemoryError, match="GB are available"):

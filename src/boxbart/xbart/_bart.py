@@ -10,11 +10,11 @@ import numpy as np
 from scipy.special import ndtri
 from sklearn.utils import check_scalar
 
+from boxbart._memory import require_memory
 from boxbart.xbart._base import ForestRegressor
 from boxbart.xbart._binning import Binned, bin_columns
 from boxbart.xbart._forest import Forest
 from boxbart.xbart._grow.sampler import Settings, default_n_trees, sample_binned
-from boxbart.xbart._limits import require_memory
 from boxbart.xbart._mcmc._chain import run_chain
 from boxbart.xbart._mcmc._priors import leaf_variance, noise_scale, rough_noise_variance
 from boxbart.xbart._mcmc._start import plant

@@ -5,12 +5,13 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
+from boxbart._cores import thread_count
+from boxbart._memory import require_memory
 from boxbart.xbart._columns import (
     Column,
     as_table,
@@ -21,7 +22,7 @@ from boxbart.xbart._columns import (
     select_by_name,
 )
 from boxbart.xbart._forest import Forest
-from boxbart.xbart._limits import require_memory, require_size
+from boxbart.xbart._limits import require_size
 from boxbart.xbart._predict import predict_draws, predict_mean
 from boxbart.xbart._saving import read_model, write_model
 from boxbart.xbart._target import as_numbers, as_weights, standardise
@@ -187,7 +188,7 @@ class ForestRegressor(RegressorMixin, BaseEstimator, metaclass=ABCMeta):
         return standardised
 
     def _n_threads(self) -> int:
-        return effective_n_jobs(self.n_jobs)
+        return thread_count(self.n_jobs)
 
     def _progress_bar(self, total: int, unit: str) -> tqdm:
         return tqdm(total=total, unit=unit, desc=type(self).__name__, disable=not self.progress)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.utils import check_array
 
-from boxbart.xbart._limits import require_memory
+from boxbart._memory import require_memory
 from boxbart.xbart._training import MAX_CATEGORIES
 
 _KINDS = {  # By what pandas infers.

@@ -3,8 +3,8 @@
 import numpy as np
 
 from boxbart._jit import kernel, subroutine
+from boxbart._lanes import full, load, store, to_bits, to_mask, where
 from boxbart.xbart._forest import EVERYWHERE, Forest
-from boxbart.xbart._lanes import full, load, store, to_bits, to_mask, where
 
 BLOCK = 64
 _ONE = np.uint64(1)

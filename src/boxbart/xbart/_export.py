@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from boxbart._memory import require_memory
 from boxbart.xbart._columns import Column
 from boxbart.xbart._forest import Forest
-from boxbart.xbart._limits import require_memory
 
 _BYTES_PER_NODE = 250
 

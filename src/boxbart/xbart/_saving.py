@@ -5,11 +5,11 @@ import os
 import zipfile
 import zlib
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
+from boxbart._files import whole_file
 from boxbart.xbart._forest import LEAF, RULE, SPLIT, Forest
 
 FORMAT = "boxbart-forest"
@@ -20,19 +20,10 @@ _TABLES = {"rules": RULE, "splits": SPLIT, "leaves": LEAF, "bounds": np.dtype(np
 def write_model(
     path: str | os.PathLike[str], header: dict[str, Any], forest: Forest, sigma: np.ndarray
 ) -> None:
-    """The file appears whole or not at all."""
-    path = Path(path)
     text = json.dumps({"format": FORMAT, "version": VERSION, "n_trees": forest.n_trees, **header})
     tables = {name: getattr(forest, name) for name in _TABLES}
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"Cannot save {path}: there is no folder {path.parent}.")
-    with TemporaryDirectory(prefix=".saving-", dir=path.parent) as folder:
-        partial = Path(folder, "model.npz")
-        with partial.open("wb") as file:
-            np.savez_compressed(file, header=np.array(text.encode()), sigma=sigma, **tables)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+    with whole_file(Path(path)) as file:
+        np.savez_compressed(file, header=np.array(text.encode()), sigma=sigma, **tables)
 
 
 def read_model(path: str | os.PathLike[str]) -> tuple[dict[str, Any], Forest, np.ndarray]:

@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from boxbart._jit import subroutine
+from boxbart._memory import aligned_zeros
 from boxbart.xbart._grow.categories import contains
 from boxbart.xbart._grow.draw import Cut
 from boxbart.xbart._grow.layout import Layout
 from boxbart.xbart._grow.machine import at, put
 from boxbart.xbart._grow.residuals import Residuals, row_tally
 from boxbart.xbart._grow.step import Shared, count_slots
-from boxbart.xbart._grow.vectors import LANES, aligned_zeros
+from boxbart.xbart._grow.vectors import LANES
 
 
 class SortedLists(NamedTuple):

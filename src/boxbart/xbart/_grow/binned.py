@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from boxbart._jit import subroutine
+from boxbart._lanes import full, load, lowest_bit, popcount, store, to_bits
+from boxbart._memory import aligned_zeros
 from boxbart.xbart._binning import MISSING, Binned
 from boxbart.xbart._grow.categories import contains
 from boxbart.xbart._grow.draw import Cut
@@ -19,8 +21,7 @@ from boxbart.xbart._grow.machine import WORD, at, prefetch, put
 from boxbart.xbart._grow.residuals import Residuals, row_tally
 from boxbart.xbart._grow.step import Shared, count_slots
 from boxbart.xbart._grow.team import Member, meet, turn
-from boxbart.xbart._grow.vectors import LANES, aligned_zeros
-from boxbart.xbart._lanes import count_ones, full, load, lowest_one, store, to_bits
+from boxbart.xbart._grow.vectors import LANES
 from boxbart.xbart._random import below
 
 _MAX_BYTES_OF_SHARES = 1 << 28
@@ -174,7 +175,7 @@ def _divide_words(scheme: Histograms, slot: int, cut: Cut, categorical: bool, su
 def _rows_in_subset(word: int, codes: np.ndarray, subset: np.ndarray) -> int:
     inside = 0
     while word:
-        bit = lowest_one(word)
+        bit = np.int64(lowest_bit(word))
         inside |= contains(subset, np.int64(at(codes, bit))) << bit
         word &= word - 1
     return inside
@@ -188,10 +189,10 @@ def _list_rows(scheme: Histograms, slot: int, leaves: np.ndarray, leaf: int) -> 
     for i in range(scheme.n_words[slot]):
         word, first = at(words, i), at(starts, i)
         place = n_rows
-        n_rows += count_ones(word)
+        n_rows += popcount(word)
         while word:
             for _ in range(8):  # Writing too many, to be overwritten, costs less than a branch for each.
-                put(rows, place, first + lowest_one(word))
+                put(rows, place, first + lowest_bit(word))
                 word &= word - 1
                 place += 1
     for i in range(n_rows):

@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from boxbart._jit import subroutine
+from boxbart._memory import aligned_zeros
 from boxbart.xbart._grow.criterion import Criterion, Scores
 from boxbart.xbart._grow.machine import WORD
-from boxbart.xbart._grow.vectors import LANES, aligned_zeros
+from boxbart.xbart._grow.vectors import LANES
 
 MAX_CODES = 256
 

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boxbart._jit import subroutine
+from boxbart._lanes import full, load, store, where
 from boxbart.xbart._grow.residuals import Residuals
 from boxbart.xbart._grow.vectors import LANES, exp2, high_half, largest, maximum, sqrt, to_float
-from boxbart.xbart._lanes import full, load, store, where
 
 NEGLIGIBLE_BITS = 64.0  # A likelihood this far below the best counts for nothing.
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from boxbart._jit import subroutine
+from boxbart._lanes import load
+from boxbart._memory import aligned_zeros
 from boxbart.xbart._grow.categories import (
     MAX_CODES,
     Ranking,
@@ -24,8 +26,7 @@ from boxbart.xbart._grow.criterion import (
 )
 from boxbart.xbart._grow.layout import Layout, longest_block
 from boxbart.xbart._grow.machine import WORD
-from boxbart.xbart._grow.vectors import LANES, aligned_zeros, largest
-from boxbart.xbart._lanes import load
+from boxbart.xbart._grow.vectors import LANES, largest
 from boxbart.xbart._random import uniform
 
 NO_CUT = -1

@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from boxbart._jit import subroutine
+from boxbart._lanes import full, load, look_up, store, total
+from boxbart._memory import aligned_zeros
 from boxbart.xbart._grow.machine import at, put
 from boxbart.xbart._grow.team import STRETCH, Member, meet, turn
-from boxbart.xbart._grow.vectors import LANES, aligned_zeros, to_float
-from boxbart.xbart._lanes import full, load, look_up, store, total
+from boxbart.xbart._grow.vectors import LANES, to_float
 
 MAX_LEAVES = 1 << 16
 _MAX_COUNT_BITS = 21  # A longer count would leave the sum too coarse.

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boxbart._memory import require_memory
 from boxbart.xbart._binning import Binned
 from boxbart.xbart._forest import RULE, Forest
 from boxbart.xbart._grow.adaptive import new_sorted_lists
@@ -19,7 +20,6 @@ from boxbart.xbart._grow.step import Shared, count_slots
 from boxbart.xbart._grow.sweep import KERNELS, NODE, Grower, Prior
 from boxbart.xbart._grow.team import Member, Together, in_step, new_team
 from boxbart.xbart._grow.variables import new_proposals
-from boxbart.xbart._limits import require_memory
 from boxbart.xbart._random import new_stream
 from boxbart.xbart._training import Posterior, TrainingSet
 

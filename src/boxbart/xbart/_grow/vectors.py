@@ -3,27 +3,15 @@
 import sys
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
 from boxbart._jit import subroutine
-from boxbart.xbart._grow.machine import call
-from boxbart.xbart._lanes import Lanes, where
+from boxbart._lanes import Lanes, emit_call, emit_shuffle, intrinsic, where
 
 LANES = 16
-_CACHE_LINE = 64
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
-
-
-def aligned_zeros(shape: tuple[int, ...], dtype: type) -> np.ndarray:
-    """An array that starts on a cache line, so that no vector straddles two."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % _CACHE_LINE
-    return memory[start : start + size].view(dtype).reshape(shape)
 
 
 @subroutine(forceinline=True)
@@ -38,7 +26,7 @@ def high_half(typing: Any, words: Any, shifts: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         halves = builder.bitcast(builder.shl(*arguments), ir.VectorType(_INTEGERS.element, 2 * LANES))
         high = range(int(sys.byteorder == "little"), 2 * LANES, 2)
-        return builder.shuffle_vector(halves, halves, _INTEGERS(list(high)))
+        return emit_shuffle(builder, halves, halves, high)
 
     return Lanes(types.int32, LANES)(words, shifts), emit
 
@@ -56,7 +44,7 @@ def to_float(typing: Any, integers: Any, kind: Any) -> Any:
 @intrinsic
 def largest(typing: Any, values: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return call(builder, f"llvm.vector.reduce.fmax.v{LANES}f32", ir.FloatType(), *arguments)
+        return emit_call(builder, f"llvm.vector.reduce.fmax.v{LANES}f32", ir.FloatType(), *arguments)
 
     return types.float32(values), emit
 
@@ -64,7 +52,7 @@ def largest(typing: Any, values: Any) -> Any:
 @intrinsic
 def sqrt(typing: Any, values: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return call(builder, f"llvm.sqrt.v{LANES}f32", _FLOATS, *arguments)
+        return emit_call(builder, f"llvm.sqrt.v{LANES}f32", _FLOATS, *arguments)
 
     return values(values), emit
 
@@ -79,7 +67,9 @@ def exp2(typing: Any, exponents: Any) -> Any:
         fraction = builder.fsub(arguments[0], builder.fsub(rounded, rounder))
         power = _FLOATS(0.05517167)
         for coefficient in 0.24261113, 0.69326097, 0.99992806:
-            power = call(builder, f"llvm.fmuladd.v{LANES}f32", _FLOATS, power, fraction, _FLOATS(coefficient))
+            power = emit_call(
+                builder, f"llvm.fmuladd.v{LANES}f32", _FLOATS, power, fraction, _FLOATS(coefficient)
+            )
         exponent = builder.shl(builder.bitcast(rounded, _INTEGERS), _INTEGERS(23))
         return builder.bitcast(builder.add(builder.bitcast(power, _INTEGERS), exponent), _FLOATS)
 

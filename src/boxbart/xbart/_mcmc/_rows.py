@@ -6,19 +6,8 @@ Arrays over rows are padded to a multiple of BLOCK, with a label that no leaf ha
 import numpy as np
 
 from boxbart._jit import subroutine
+from boxbart._lanes import full, load, look_up, lowest_bit, popcount, store, to_bits, to_mask, total, where
 from boxbart.xbart._binning import MISSING
-from boxbart.xbart._lanes import (
-    count_ones,
-    full,
-    load,
-    look_up,
-    lowest_one,
-    store,
-    to_bits,
-    to_mask,
-    total,
-    where,
-)
 from boxbart.xbart._mcmc._rules import has_code
 from boxbart.xbart._mcmc._state import BLOCK
 
@@ -86,7 +75,7 @@ def move_above_cut(
         label, code = load(labels, row, BLOCK), load(codes, row, BLOCK)
         moving = (label == old) & (code > cut) & (code <= last)
         store(labels, row, where(moving, new, label))
-        moved += count_ones(to_bits(moving))
+        moved += popcount(to_bits(moving))
     return moved
 
 
@@ -100,11 +89,11 @@ def move_outside_set(
         label = load(labels, start, BLOCK)
         moving = waiting = to_bits(label == old)
         while waiting:
-            row = lowest_one(waiting)
+            row = np.int64(lowest_bit(waiting))
             moving ^= np.uint64(has_code(left_codes, codes[start + row])) << np.uint64(row)
             waiting &= waiting - np.uint64(1)
         store(labels, start, where(to_mask(moving), new, label))
-        moved += count_ones(moving)
+        moved += popcount(moving)
     return moved
 
 

@@ -7,8 +7,8 @@ uniform over the open ones, and a categorical rule over the ways to divide the o
 import numpy as np
 
 from boxbart._jit import subroutine
+from boxbart._lanes import lowest_bit, popcount
 from boxbart.xbart._binning import MISSING
-from boxbart.xbart._lanes import count_ones, lowest_one
 from boxbart.xbart._mcmc._state import CODE_WORDS, Predictors
 from boxbart.xbart._random import below, random_word, uniform
 
@@ -34,7 +34,7 @@ def find_open_codes(
                 codes &= parent.left_codes[word] if child == parent.left else ~parent.left_codes[word]
             child = nodes[child].parent
         found[word] = codes
-        count += count_ones(codes)
+        count += popcount(codes)
     return count
 
 
@@ -81,7 +81,7 @@ def _draw_cut(node: np.record, open_codes: np.ndarray, n_open: int, stream: np.n
     word = 0
     while not open_codes[word]:
         word += 1
-    lowest = 64 * word + lowest_one(open_codes[word])
+    lowest = 64 * word + lowest_bit(open_codes[word])
     has_missing = has_code(open_codes, np.int64(MISSING))
     n_cuts = n_open - has_missing - 1
     if has_missing and (n_cuts == 0 or uniform(stream) < 1 / 3):
@@ -98,5 +98,5 @@ def _draw_subset(node: np.record, open_codes: np.ndarray, n_open: int, stream: n
         n_left = 0
         for word in range(CODE_WORDS):
             node.left_codes[word] = open_codes[word] & random_word(stream)
-            n_left += count_ones(node.left_codes[word])
+            n_left += popcount(node.left_codes[word])
     node.missing_left = has_code(node.left_codes, np.int64(MISSING))

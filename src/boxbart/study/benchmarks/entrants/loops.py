@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from boxbart._jit import kernel
+from boxbart._memory import aligned_zeros
 from boxbart.boa._counting import count_masked
 from boxbart.boa._pool import Pool, PoolBuilder
 from boxbart.study.benchmarks.cells import LoopContest
 from boxbart.study.benchmarks.timing import OPERATIONS, Row, rate
 from boxbart.xbart._grow.binned import _add_rows
-from boxbart.xbart._grow.vectors import LANES, aligned_zeros
+from boxbart.xbart._grow.vectors import LANES
 
 _LENGTH = 64
 _BLOCKS, _BINS = 2, 255

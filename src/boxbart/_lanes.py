@@ -1,11 +1,12 @@
 """Short vectors for kernels, as LLVM's portable vector types: each processor gets its own instructions.
 
-Lanes support `+ - * / & | == < <= >`, with each other or with a scalar on the right. A comparison gives a
-mask, which is lanes of booleans. Nothing here checks bounds.
+Lanes support the operators listed at the end, with each other or with a scalar on the right. Integers divide,
+shift right and compare as unsigned. A comparison gives a mask, which is lanes of booleans. Nothing here checks
+bounds.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from llvmlite import ir
@@ -30,17 +31,39 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(element, lanes.width))
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any, lanes: Lanes) -> Any:
+def emit_call(builder: Any, name: str, result: Any, *args: Any) -> Any:
+    """A call of an LLVM intrinsic or a C function."""
+    signature = ir.FunctionType(result, [arg.type for arg in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), args)
+
+
+def emit_overloaded(builder: Any, name: str, result: Any, *args: Any) -> Any:
+    """A call of `llvm.<name>` for the type of its first argument, an integer or a vector of them."""
+    kind = args[0].type
+    suffix = f"v{kind.count}{kind.element}" if isinstance(kind, ir.VectorType) else str(kind)
+    return emit_call(builder, f"llvm.{name}.{suffix}", result, *args)
+
+
+def emit_address(context: Any, builder: Any, signature: Any, args: Any, pointee: Any = None) -> Any:
+    """Where an element is, for an intrinsic whose arguments begin (contiguous array, index)."""
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    return builder.bitcast(builder.gep(data, [args[1]]), context.get_value_type(lanes).as_pointer())
+    address = builder.gep(data, [context.cast(builder, args[1], signature.args[1], types.intp)])
+    return address if pointee is None else builder.bitcast(address, pointee.as_pointer())
 
 
-def _as_lanes(context: Any, builder: Any, value: Any, given: types.Type, lanes: Lanes) -> Any:
+def emit_shuffle(builder: Any, first: Any, second: Any, picks: Iterable[int]) -> Any:
+    """The picked lanes of two vectors laid end to end."""
+    indices = list(picks)
+    return builder.shuffle_vector(first, second, ir.VectorType(_INDEX, len(indices))(indices))
+
+
+def emit_lanes(context: Any, builder: Any, value: Any, given: types.Type, lanes: Lanes) -> Any:
+    """Lanes as they are, or a scalar in every lane."""
     if isinstance(given, Lanes):
         return value
     empty = context.get_value_type(lanes)(None)
     first = builder.insert_element(empty, context.cast(builder, value, given, lanes.dtype), _INDEX(0))
-    return builder.shuffle_vector(first, empty, ir.VectorType(_INDEX, lanes.width)(None))
+    return emit_shuffle(builder, first, empty, [0] * lanes.width)
 
 
 @intrinsic(prefer_literal=True)
@@ -49,26 +72,29 @@ def load(_: Any, array: Any, start: Any, width: Any) -> Any:
     lanes = Lanes(array.dtype, width.literal_value)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args, lanes), align=1)
+        vector = context.get_value_type(lanes)
+        return builder.load(emit_address(context, builder, signature, args, vector), align=1, typ=vector)
 
     return lanes(array, types.intp, width), generate
 
 
 @intrinsic
 def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
-    """The reverse of `load`."""
+    """The reverse of `load`. Integer lanes may differ from the array in sign."""
+    integers = isinstance(array.dtype, types.Integer) and isinstance(lanes.dtype, types.Integer)
+    fits = array.dtype.bitwidth == lanes.dtype.bitwidth if integers else array.dtype == lanes.dtype
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _address(context, builder, signature, args, lanes), align=1)
+        builder.store(args[2], emit_address(context, builder, signature, args, args[2].type), align=1)
 
-    return (types.void(array, types.intp, lanes), generate) if array.dtype == lanes.dtype else None
+    return (types.void(array, types.intp, lanes), generate) if fits else None
 
 
 @intrinsic(prefer_literal=True)
 def full(_: Any, value: Any, width: Any) -> Any:
     """The value in every lane."""
     lanes = Lanes(types.unliteral(value), width.literal_value)
-    return lanes(value, width), lambda context, builder, _, args: _as_lanes(
+    return lanes(value, width), lambda context, builder, _, args: emit_lanes(
         context, builder, args[0], value, lanes
     )
 
@@ -78,7 +104,7 @@ def where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
     """Like `numpy.where`. `chosen` may be a scalar."""
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        return builder.select(args[0], _as_lanes(context, builder, args[1], chosen, otherwise), args[2])
+        return builder.select(args[0], emit_lanes(context, builder, args[1], chosen, otherwise), args[2])
 
     return otherwise(mask, chosen, otherwise), generate
 
@@ -107,8 +133,8 @@ def total(_: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         sums, width = args[0], lanes.width
         while width := width // 2:
-            halves = (ir.VectorType(_INDEX, width)(list(range(at, at + width))) for at in (0, width))
-            sums = builder.fadd(*[builder.shuffle_vector(sums, sums, half) for half in halves])
+            halves = (emit_shuffle(builder, sums, sums, range(at, at + width)) for at in (0, width))
+            sums = builder.fadd(*halves)
         return builder.extract_element(sums, _INDEX(0))
 
     return lanes.dtype(lanes), generate
@@ -116,8 +142,12 @@ def total(_: Any, lanes: Any) -> Any:
 
 @intrinsic
 def to_bits(_: Any, mask: Any) -> Any:
-    """A mask of 64 lanes as a word, the first lane in the lowest bit."""
-    return types.uint64(mask), lambda _, builder, __, args: builder.bitcast(args[0], ir.IntType(64))
+    """A mask of up to 64 lanes as a word, the first lane in the lowest bit."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.zext(builder.bitcast(args[0], ir.IntType(mask.width)), ir.IntType(64))
+
+    return types.uint64(mask), generate
 
 
 @intrinsic
@@ -130,14 +160,15 @@ def to_mask(_: Any, word: Any) -> Any:
 
 
 @intrinsic
-def count_ones(_: Any, word: Any) -> Any:
-    return types.int64(types.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
+def popcount(_: Any, bits: Any) -> Any:
+    """The number of ones in a word, or in each lane."""
+    return bits(bits), lambda _, builder, __, args: emit_overloaded(builder, "ctpop", args[0].type, *args)
 
 
 @intrinsic
-def lowest_one(_: Any, word: Any) -> Any:
-    """The position of a word's lowest set bit."""
-    return types.int64(types.uint64), lambda _, builder, __, args: builder.cttz(args[0], cgutils.false_bit)
+def lowest_bit(_: Any, word: Any) -> Any:
+    """The position of a word's lowest one, or 64 if it has none."""
+    return types.uint64(types.uint64), lambda _, builder, __, args: builder.cttz(args[0], cgutils.false_bit)
 
 
 def _define(function: Callable[..., Any], instruction: str) -> None:
@@ -155,19 +186,28 @@ def _define(function: Callable[..., Any], instruction: str) -> None:
     @lower_builtin(function, Lanes, types.Any)
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         lanes, other = signature.args
-        operands = args[0], _as_lanes(context, builder, args[1], other, lanes)
+        operands = args[0], emit_lanes(context, builder, args[1], other, lanes)
         is_float = isinstance(lanes.dtype, types.Float)
         if compares:
             return (builder.fcmp_ordered if is_float else builder.icmp_unsigned)(instruction, *operands)
         return getattr(builder, "f" + instruction if is_float else instruction)(*operands)
 
 
-_define(operator.add, "add")
-_define(operator.sub, "sub")
-_define(operator.mul, "mul")
-_define(operator.truediv, "div")
-_define(operator.and_, "and_")
-_define(operator.or_, "or_")
+_ARITHMETIC = {
+    "add": "add",
+    "sub": "sub",
+    "mul": "mul",
+    "truediv": "div",
+    "mod": "urem",
+    "and": "and_",
+    "or": "or_",
+    "xor": "xor",
+    "lshift": "shl",
+    "rshift": "lshr",
+}
+for _name, _instruction in _ARITHMETIC.items():
+    _define(getattr(operator, f"__{_name}__"), _instruction)
+    _define(getattr(operator, f"__i{_name}__"), _instruction)
 _define(operator.eq, "==")
 _define(operator.lt, "<")
 _define(operator.le, "<=")

@@ -1,0 +1,35 @@
+"""Memory: whether there is enough, and arrays that start on a cache line, so that no vector straddles two."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+_CACHE_LINE = 64
+# Asking the system takes longer than a small job does.
+_ALWAYS_AVAILABLE = 2**26
+
+
+def require_memory(n_bytes: float, task: str) -> None:
+    if n_bytes > _ALWAYS_AVAILABLE:
+        import psutil
+
+        available = psutil.virtual_memory().available
+        if n_bytes > available:
+            raise MemoryError(
+                f"{task} needs about {n_bytes / 1e9:,.1f} GB, and {available / 1e9:,.1f} GB are available."
+            )
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    return _aligned(np.empty, shape, dtype)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    return _aligned(np.zeros, shape, dtype)
+
+
+def _aligned(allocate: Callable[..., np.ndarray], shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    buffer = allocate(math.prod(map(int, shape)) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, buffer, -buffer.ctypes.data % _CACHE_LINE)
