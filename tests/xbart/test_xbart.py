@@ -87,3 +87,14 @@ def test_an_impossible_setting_is_named(name, value):
 def test_a_fit_too_large_for_memory_is_refused(cutpoints):
     with pytest.raises(MemoryError, match="trees on 20 rows"):
         XBARTRegressor(n_sweeps=10**12, cutpoints=cutpoints).fit(*simulate(20)[:2])
+
+
+def test_one_huge_weight_fits_up_to_the_limit_and_is_refused_past_it():
+    rng = np.random.default_rng(0)
+    X, weights = rng.normal(size=(3000, 3)), np.ones(3000)
+    f = np.sin(2 * X[:, 0]) + X[:, 1]
+    y, weights[0] = f + 0.3 * rng.normal(size=3000), 9e6
+    assert XBARTRegressor(random_state=0).fit(X, y, weights).score(X, f) > 0.97
+    weights[0] = 1e9
+    with pytest.raises(ValueError, match="10,000,000 times that of all but 1 of 3,000 rows"):
+        XBARTRegressor().fit(X, y, weights)

@@ -15,6 +15,7 @@ from boxbart.xbart._grow.sampler import (
     sample_adaptive,
     sample_binned,
 )
+from boxbart.xbart._limits import require_comparable_weights
 from boxbart.xbart._training import Posterior, TrainingSet
 
 MAX_TREES = 10_000
@@ -91,6 +92,8 @@ class XBARTRegressor(ForestRegressor):
     def _sample(self, training: TrainingSet, seed: np.random.SeedSequence) -> Posterior:
         n_rows, n_variables = training.X.shape
         self._check_parameters()
+        if training.weights is not None:
+            require_comparable_weights(training.weights)
         settings = Settings(
             n_trees=int(self.n_trees or default_n_trees(n_rows)),
             n_sweeps=self.n_sweeps,
