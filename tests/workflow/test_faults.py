@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 from workflow.harness import ToyStudy, announced_jobs, assert_same_results, isolated, results_file
 
+from boxbart._files import PARTIAL_PREFIX
 from boxbart.study import jobs, store
 from boxbart.study.errors import StudyError
 
@@ -37,7 +38,7 @@ def test_the_same_command_finishes_after_kill_9(toy_run, tmp_path):
             time.sleep(moments.uniform(0, 0.02))
         finally:
             kill(process)
-    leftover = tmp_path / "data/work/units" / f"{store.PARTIAL_PREFIX}half-written.parquet"
+    leftover = tmp_path / "data/work/units" / f"{PARTIAL_PREFIX}half-written.parquet"
     leftover.touch()
     finished = study.stored_units()
     study.build()

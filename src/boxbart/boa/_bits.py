@@ -4,17 +4,15 @@
 *Rows* are (individuals, words): 64 variables to a word, padded with zeros.
 """
 
-import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike
 
 from boxbart.boa._simd import LANES, entry, inline, transpose_tile
 
 ONE = np.uint64(1)
 FULL = np.uint64(2**64 - 1)
-_CACHE_LINE = 64
 
 
 def row_words(length: int) -> int:
@@ -23,12 +21,6 @@ def row_words(length: int) -> int:
 
 def column_words(count: int) -> int:
     return -(-count // (64 * LANES)) * LANES
-
-
-def aligned(*shape: int, dtype: DTypeLike = np.uint64) -> np.ndarray:
-    """An empty array that starts on a cache line, so that no vector straddles two."""
-    buffer = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
-    return np.ndarray(shape, dtype, buffer, -buffer.ctypes.data % _CACHE_LINE)
 
 
 def pack_rows(bits: ArrayLike) -> np.ndarray:

@@ -2,14 +2,13 @@
 
 import dataclasses
 import json
-import os
-import secrets
 import zipfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from boxbart._files import whole_file
 from boxbart.boa._learner import EDGE
 from boxbart.boa._state import Generation, State
 from boxbart.boa.selection import Tournament, Truncation
@@ -45,15 +44,8 @@ def write(path: Path, run: Run, state: State) -> None:
         "state": {name: value for name, value in state._asdict().items() if isinstance(value, int | float)},
         "history": [past._asdict() | {"edges": len(past.edges), "steps": None} for past in state.history],
     }
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
-    try:
-        with draft.open("xb") as file:
-            np.savez(file, header=np.bytes_(json.dumps(header)), **arrays)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with whole_file(path) as file:
+        np.savez(file, header=np.bytes_(json.dumps(header)), **arrays)
 
 
 def read(path: Path) -> tuple[Run, State]:

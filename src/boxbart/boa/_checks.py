@@ -8,8 +8,6 @@ import numpy as np
 
 MAX_LENGTH = 10_000
 MAX_POPULATION = 2**24
-# Asking the system takes longer than a small run does.
-_ALWAYS_AVAILABLE = 2**26
 
 
 def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
@@ -43,14 +41,3 @@ def fitness_values(values: Any, count: int) -> np.ndarray:
             f"fitness is NaN for {len(missing)} of {count} strings, first for string {missing[0]}"
         )
     return fitness
-
-
-def require_memory(size: float, purpose: str) -> None:
-    if size > _ALWAYS_AVAILABLE:
-        import psutil
-
-        available = psutil.virtual_memory().available
-        if size > available:
-            raise MemoryError(
-                f"{purpose} needs about {size / 1e9:.1f} GB, and {available / 1e9:.1f} GB is free"
-            )

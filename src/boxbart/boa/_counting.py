@@ -7,21 +7,19 @@ from typing import Any
 
 import numpy as np
 
+from boxbart._lanes import load, lowest_bit, popcount, store
 from boxbart.boa._bits import FULL, ONE, has_bit
 from boxbart.boa._pool import Pool
 from boxbart.boa._simd import (
+    COUNT_LANES,
     LANES,
     add_where,
     inline,
     lane_sum,
     lane_sums,
-    load,
-    lowest_bit,
+    low_halves,
     no_counts,
-    popcount,
     spread,
-    store,
-    store_low_halves,
 )
 
 # A listed leaf's two counts share a 32-bit lane.
@@ -33,14 +31,14 @@ _LOW = np.uint64(0xFFFFFFFF)  # Masking `copies` with it lets the compiler use a
 def mask_leaf(pool: Pool, nodes: np.ndarray, index: Any, mask: np.ndarray) -> None:
     """Mark the individuals that pass every test between a node and its root."""
     for word in range(0, len(mask), LANES):
-        store(mask, word, load(pool.occupied, word))
+        store(mask, word, load(pool.occupied, word, LANES))
     node = np.uint64(index)
     while node != nodes[node].tree:
         parent = nodes[nodes[node].parent]
         column = pool.columns[parent.variable]
         flip = FULL if node == parent.children else np.uint64(0)
         for word in range(0, len(mask), LANES):
-            store(mask, word, load(mask, word) & (load(column, word) ^ flip))
+            store(mask, word, load(mask, word, LANES) & (load(column, word, LANES) ^ flip))
         node = np.uint64(nodes[node].parent)
 
 
@@ -49,10 +47,10 @@ def count_column(pool: Pool, mask: np.ndarray, own: np.ndarray, column: np.ndarr
     """How many masked individuals have a one in `column`, and a zero or a one in `own`."""
     either = ones = spread(0)
     for word in range(0, len(mask), LANES):
-        chosen = load(mask, word) & load(column, word)
-        copies = load(pool.copies, word) & _LOW
+        chosen = load(mask, word, LANES) & load(column, word, LANES)
+        copies = load(pool.copies, word, LANES) & _LOW
         either += popcount(chosen) * copies
-        ones += popcount(chosen & load(own, word)) * copies
+        ones += popcount(chosen & load(own, word, LANES)) * copies
     both = lane_sum((either - ones) | (ones << 32))
     return both & _LOW, both >> 32
 
@@ -63,8 +61,8 @@ def count_masked(pool: Pool, mask: np.ndarray, tree: Any, barred: np.ndarray, co
     for first in range(0, len(pool.columns), LANES):
         if ((pool.varying[first >> 6] & ~barred[first >> 6]) >> (first & 63)) & np.uint64(0xFF):
             both = _count_band(pool, mask, pool.columns[tree], pool.columns[first:])
-            store_low_halves(counts[0], first, both)
-            store_low_halves(counts[1], first, both >> 32)
+            store(counts[0], first, low_halves(both))
+            store(counts[1], first, low_halves(both >> 32))
 
 
 @inline
@@ -72,12 +70,12 @@ def _count_band(pool: Pool, mask: np.ndarray, own: np.ndarray, band: np.ndarray)
     """`count_column` for eight columns, which share their loads. The ones are in the lanes' high halves."""
     a = b = c = d = e = f = g = h = (spread(0), spread(0))
     for word in range(0, len(mask), LANES):
-        ones = load(mask, word) & load(own, word)
-        leaf = load(mask, word) ^ ones, ones, load(pool.copies, word) & _LOW
-        a, b = _add_word(a, leaf, load(band[0], word)), _add_word(b, leaf, load(band[1], word))
-        c, d = _add_word(c, leaf, load(band[2], word)), _add_word(d, leaf, load(band[3], word))
-        e, f = _add_word(e, leaf, load(band[4], word)), _add_word(f, leaf, load(band[5], word))
-        g, h = _add_word(g, leaf, load(band[6], word)), _add_word(h, leaf, load(band[7], word))
+        ones = load(mask, word, LANES) & load(own, word, LANES)
+        leaf = load(mask, word, LANES) ^ ones, ones, load(pool.copies, word, LANES) & _LOW
+        a, b = _add_word(a, leaf, load(band[0], word, LANES)), _add_word(b, leaf, load(band[1], word, LANES))
+        c, d = _add_word(c, leaf, load(band[2], word, LANES)), _add_word(d, leaf, load(band[3], word, LANES))
+        e, f = _add_word(e, leaf, load(band[4], word, LANES)), _add_word(f, leaf, load(band[5], word, LANES))
+        g, h = _add_word(g, leaf, load(band[6], word, LANES)), _add_word(h, leaf, load(band[7], word, LANES))
     return lane_sums((_pack(a), _pack(b), _pack(c), _pack(d), _pack(e), _pack(f), _pack(g), _pack(h)))
 
 
@@ -132,4 +130,4 @@ def count_listed(pool: Pool, listed: np.ndarray, start: Any, stop: Any, counts: 
 @inline
 def subtract_counts(counts: np.ndarray, part: np.ndarray) -> None:
     for start in range(0, counts.size, 64):
-        store(counts, start, load(counts, start) - load(part, start))
+        store(counts, start, load(counts, start, COUNT_LANES) - load(part, start, COUNT_LANES))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from boxbart._memory import require_memory
 from boxbart.boa._bits import individual, row_words, to_rows
-from boxbart.boa._checks import require_memory
 from boxbart.boa._learner import Learner, greedy_steps
 from boxbart.boa._random import generation_keys
 from boxbart.boa._replacement import replace_nearest, window_size

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from boxbart.boa._bits import aligned, pack_rows, row_words
-from boxbart.boa._checks import MAX_LENGTH, MAX_POPULATION, one_of, require_memory, whole_number
+from boxbart._lanes import popcount
+from boxbart._memory import aligned_empty, require_memory
+from boxbart.boa._bits import pack_rows, row_words
+from boxbart.boa._checks import MAX_LENGTH, MAX_POPULATION, one_of, whole_number
 from boxbart.boa._counting import count_column
 from boxbart.boa._heap import HEAP_ITEM
 from boxbart.boa._pool import Pool, PoolBuilder
@@ -22,7 +24,7 @@ from boxbart.boa._scores import (
     standard_penalty,
 )
 from boxbart.boa._search import NODE, RANK_BITS, TALLY, Search, Task, advance
-from boxbart.boa._simd import entry, popcount
+from boxbart.boa._simd import entry
 
 # An edge, with the summed gains of its splits; or one split. Gains are in bits, net of the penalty.
 EDGE = np.dtype([("parent", "<i4"), ("child", "<i4"), ("gain", "<f8")])
@@ -45,14 +47,14 @@ class Learner:
         self._search = Search(
             tally=np.zeros(1, TALLY),
             nodes=np.empty(64 * length, NODE),
-            counts=aligned(slots, 2, 64 * row_words(length), dtype=np.uint32),
+            counts=aligned_empty((slots, 2, 64 * row_words(length)), np.uint32),
             freed=np.empty(slots, np.uint32),
             stack=np.empty(slots, np.uint32),
             queue=np.empty(slots, HEAP_ITEM),
             descendants=np.empty((length, row_words(length)), np.uint64),
             ranks=np.empty(length, np.uint32),
             ranked=np.empty(length, np.uint32),
-            mask=aligned(len(self._builder.pool.occupied)),
+            mask=aligned_empty((len(self._builder.pool.occupied),), np.uint64),
             listed=np.empty(population, np.uint64),
         )
 
@@ -94,7 +96,7 @@ class Learner:
 
 def _doubled(array: np.ndarray) -> np.ndarray:
     require_memory(2 * array.nbytes, "the network, which a higher penalty would keep smaller,")
-    larger = aligned(2 * len(array), *array.shape[1:], dtype=array.dtype)
+    larger = aligned_empty((2 * len(array), *array.shape[1:]), array.dtype)
     larger.view(np.uint8)[: len(array.view(np.uint8))] = array.view(np.uint8)
     return larger
 

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boxbart.boa._bits import FULL, aligned, column_words, row_words, transpose
+from boxbart._memory import aligned_empty
+from boxbart.boa._bits import FULL, column_words, row_words, transpose
 from boxbart.boa._simd import LANES, entry, inline
 
 
@@ -23,12 +24,12 @@ class PoolBuilder:
         words = column_words(population + 64 * math.isqrt(2 * population))
         self.pool = Pool(
             rows=np.empty((64 * words, row_words(length)), np.uint64),
-            columns=aligned(-(-length // LANES) * LANES, words),
-            occupied=aligned(words),
-            copies=aligned(words),
+            columns=aligned_empty((-(-length // LANES) * LANES, words), np.uint64),
+            occupied=aligned_empty((words,), np.uint64),
+            copies=aligned_empty((words,), np.uint64),
             varying=np.empty(row_words(length), np.uint64),
         )
-        self._scratch = (*np.empty((3, population + 1), np.uint32), aligned(64))
+        self._scratch = (*np.empty((3, population + 1), np.uint32), aligned_empty((64,), np.uint64))
 
     def fill(self, rows: np.ndarray, members: np.ndarray) -> tuple[int, float]:
         """Make the pool from `rows[members]`. Returns the words in use and the design effect."""

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boxbart.boa._simd import LANES, inline, lane_numbers, lanes_below, spread, store
+from boxbart._lanes import store, to_bits
+from boxbart.boa._simd import LANES, halves, inline, lane_numbers, spread
 
 _GAMMA = np.uint64(0x9E3779B97F4A7C15)
 _STRIDE = np.uint64(int(_GAMMA) * LANES % 2**64)
@@ -67,11 +68,11 @@ def fill_below(stream: Any, draws: np.ndarray, count: int, bound: int, shrink: i
         words, stream = random_words(stream)
         even, odd = (words & _LOW) * even_bounds, (words >> 32) * odd_bounds
         # Lanes past `count` may have any bound, so they have no say.
-        wanted = lanes_below(lane_numbers() * 2, spread(count - done))
-        suspect = lanes_below(even & _LOW, even_bounds) | lanes_below(odd & _LOW, odd_bounds)
+        wanted = to_bits(lane_numbers() * 2 < spread(count - done))
+        suspect = to_bits(even & _LOW < even_bounds) | to_bits(odd & _LOW < odd_bounds)
         if suspect & wanted and (_biased(even, even_bounds) | _biased(odd, odd_bounds)) & wanted:
             continue
-        store(draws, done, (even >> 32) | (odd >> 32 << 32))
+        store(draws, done, halves((even >> 32) | (odd >> 32 << 32)))
         done += 2 * LANES
     return stream
 
@@ -79,7 +80,7 @@ def fill_below(stream: Any, draws: np.ndarray, count: int, bound: int, shrink: i
 @inline
 def _biased(products: Any, bounds: Any) -> Any:
     nonzero = bounds | ((bounds - 1) >> 63)
-    return lanes_below(products & _LOW, spread(1 << 32) % nonzero)
+    return to_bits(products & _LOW < spread(1 << 32) % nonzero)
 
 
 @inline

@@ -4,9 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from boxbart.boa._bits import FULL, ONE, aligned
+from boxbart._lanes import load, popcount, to_bits
+from boxbart._memory import aligned_empty
+from boxbart.boa._bits import FULL, ONE
 from boxbart.boa._random import SPARE, fill_below, start_stream
 from boxbart.boa._simd import (
+    COUNT_LANES,
     LANES,
     choose,
     entry,
@@ -14,11 +17,8 @@ from boxbart.boa._simd import (
     inline,
     lane_min,
     lane_numbers,
-    lanes_below,
-    load,
     minimum,
     no_counts,
-    popcount,
     spread,
 )
 
@@ -45,7 +45,7 @@ def replace_nearest(
     Members are drawn independently, and the first drawn wins a tie. Returns the new rows and fitness.
     """
     rows, fitness = rows.copy(), fitness.copy()
-    draws = aligned(max(window, _DRAWS_AT_ONCE) + 64 + SPARE, dtype=np.uint32)
+    draws = aligned_empty((max(window, _DRAWS_AT_ONCE) + 64 + SPARE,), np.uint32)
     step = 1 + _WORDS_PER_CALL // (window * rows.shape[1])
     for start in range(0, len(offspring), step):
         part = slice(start, start + step)
@@ -103,7 +103,7 @@ def _may_hold(rivals: np.ndarray, member: int) -> bool:
     """Reads up to 63 draws too far, which can only cause a needless search."""
     found = np.uint64(0)
     for start in range(0, len(rivals), 64):
-        found |= lanes_below(load(rivals, start) ^ member, no_counts() + 1)
+        found |= to_bits(load(rivals, start, COUNT_LANES) ^ member < no_counts() + 1)
     return found != 0
 
 

@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from boxbart.boa._bits import FULL, ONE, aligned, column_words, has_bit
+from boxbart._lanes import load, lowest_bit, store, to_bits
+from boxbart._memory import aligned_empty
+from boxbart.boa._bits import FULL, ONE, column_words, has_bit
 from boxbart.boa._random import random_words, start_stream, uniform_at
 from boxbart.boa._search import NODE
-from boxbart.boa._simd import LANES, entry, inline, lanes_below, load, lowest_bit, spread, store
+from boxbart.boa._simd import LANES, entry, inline, spread
 
 _DIGITS = 12
 
@@ -21,13 +23,13 @@ class Sampler:
     def __init__(self, length: int, population: int) -> None:
         self._shape = length, column_words(population)
         # The last plane is the digit before the point, for leaves that hold only ones.
-        self._planes = aligned(_DIGITS + 1, self._shape[1])
+        self._planes = aligned_empty((_DIGITS + 1, self._shape[1]), np.uint64)
         self._planes.fill(0)
-        self._masks = aligned(length + 1, self._shape[1])
+        self._masks = aligned_empty((length + 1, self._shape[1]), np.uint64)
         self._stack = np.empty(length + 1, np.uint32)
 
     def sample(self, nodes: np.ndarray, order: np.ndarray, key: int) -> np.ndarray:
-        columns = aligned(*self._shape)
+        columns = aligned_empty(self._shape, np.uint64)
         _sample(nodes, order, key, self._planes, self._masks, self._stack, columns)
         return columns
 
@@ -55,7 +57,7 @@ def _sample(
             ones, undecided, stream = _compare(planes, start, stream)
             store(column, start, ones)
             store(tied, start, undecided)
-            lanes = lanes_below(spread(0), undecided)
+            lanes = to_bits(spread(0) < undecided)
             while lanes:
                 word = np.uint64(start) + lowest_bit(lanes)
                 bit = lowest_bit(tied[word])
@@ -86,8 +88,8 @@ def _lay_planes(
         if node.children:
             column, passed = columns[node.variable], masks[height]
             for word in range(0, words, LANES):
-                here = load(mask, word)
-                moved = here & load(column, word)
+                here = load(mask, word, LANES)
+                moved = here & load(column, word, LANES)
                 store(passed, word, moved)
                 store(mask, word, here ^ moved)
             stack[top], stack[height] = node.children, node.children + 1
@@ -98,18 +100,18 @@ def _lay_planes(
                 plane = planes[lowest_bit(digits)]
                 digits &= digits - ONE
                 for word in range(0, words, LANES):
-                    store(plane, word, load(plane, word) | load(mask, word))
+                    store(plane, word, load(plane, word, LANES) | load(mask, word, LANES))
             height = top
 
 
 @inline
 def _compare(planes: np.ndarray, start: int, stream: Any) -> Any:
     """Who draws less than their probability, and who ties. Leaves the planes empty."""
-    ones = load(planes[_DIGITS], start)
+    ones = load(planes[_DIGITS], start, LANES)
     store(planes[_DIGITS], start, spread(0))
     undecided = ones ^ FULL
     for digit in range(_DIGITS - 1, -1, -1):
-        plane = load(planes[digit], start)
+        plane = load(planes[digit], start, LANES)
         store(planes[digit], start, spread(0))
         differs, stream = random_words(stream)
         ones |= undecided & differs & plane

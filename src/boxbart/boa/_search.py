@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boxbart._lanes import lowest_bit
 from boxbart.boa._bits import ONE, has_bit, set_bit
 from boxbart.boa._counting import (
     MAX_LISTED,
@@ -25,7 +26,7 @@ from boxbart.boa._heap import pop, push
 from boxbart.boa._pool import Pool
 from boxbart.boa._random import deal, start_stream
 from boxbart.boa._scores import Scores, leaf_score, split_score
-from boxbart.boa._simd import choose, entry, inline, lowest_bit
+from boxbart.boa._simd import choose, entry, inline
 
 # A bid is a gain with its variable's tie rank in the low bits, so that one comparison orders both.
 RANK_BITS = 14

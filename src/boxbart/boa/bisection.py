@@ -1,6 +1,5 @@
 """Population sizing by bisection (Pelikan 2005, chapter 3)."""
 
-import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -8,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from boxbart._cores import thread_count
 from boxbart.boa._checks import MAX_POPULATION, whole_number
 from boxbart.boa.function import as_problem
 from boxbart.boa.optimizer import DEFAULT_MAX_POPULATION, Optimizer, choose_seed
@@ -53,9 +53,7 @@ def bisect(
     runs, seed = whole_number("runs", runs, 1), choose_seed(seed)
     smallest = getattr(settings.get("selection"), "min_population", 2)
     cap = whole_number("max_population", max_population, smallest, MAX_POPULATION)
-    threads = (
-        (os.cpu_count() or 1) if n_jobs == -1 else whole_number("n_jobs", 1 if n_jobs is None else n_jobs, 1)
-    )
+    threads = thread_count(n_jobs)
 
     with ThreadPoolExecutor(threads) as executor:
         trials = _Trials(problem, runs, seed, settings, executor, min(threads, runs) - 1)

@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boxbart._memory import require_memory
 from boxbart.boa import _checkpoint
 from boxbart.boa._bits import unpack
-from boxbart.boa._checks import MAX_POPULATION, fitness_values, require_memory, whole_number
+from boxbart.boa._checks import MAX_POPULATION, fitness_values, whole_number
 from boxbart.boa._evolution import Evolution, has_converged
 from boxbart.boa._growth import FIRST_POPULATION, PATIENCE, renew_if_spent
 from boxbart.boa._state import State

@@ -1,6 +1,5 @@
 """Parquet files with a declared schema, written whole or not at all and checked when read."""
 
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -10,11 +9,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from boxbart._files import whole_path
 from boxbart.study.errors import StudyError
 from boxbart.study.experiment import Experiment
 
 FORMAT_VERSION = 1
-PARTIAL_PREFIX = ".partial-"  # Readers of a Parquet folder pass over names that start with a dot.
 
 _SEAL = b"boxbart.contents"
 _TYPES = {int: pa.int64(), float: pa.float64(), bool: pa.bool_(), str: pa.string()}
@@ -47,14 +46,10 @@ def _column_type(field: dict[str, Any]) -> type:
 def whole(path: str | Path) -> Iterator[Path]:
     """Yield a temporary path that becomes `path` only if the block succeeds."""
     path = Path(path)
-    partial = path.with_name(f"{PARTIAL_PREFIX}{uuid.uuid4().hex}-{path.name}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with whole_path(path) as partial:
             yield partial
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
     except OSError as error:
         raise StudyError(f"Could not write {path}: {error}") from error
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from boxbart._files import PARTIAL_PREFIX
 from boxbart.study.errors import StudyError
-from boxbart.study.store import PARTIAL_PREFIX
 
 # Unlike Snakemake's own lock, this one ends with the process, however that ends.
 _LOCK = FileLock(".snakemake/boxbart.lock", blocking=False, thread_local=False)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from boxbart._jit import kernel
-from boxbart.boa._bits import aligned
-from boxbart.boa._simd import popcount as count_ones
+from boxbart._lanes import popcount as count_ones
+from boxbart._memory import aligned_empty
 from boxbart.study.benchmarks.cells import LoopContest
 from boxbart.study.benchmarks.timing import OPERATIONS, Row, rate
 
@@ -14,7 +14,7 @@ _WORDS, _BINS = 2048, 1024
 
 
 def popcount(cell: LoopContest, recipe: Row) -> Iterator[Row]:
-    words = aligned(_WORDS)
+    words = aligned_empty((_WORDS,), np.uint64)
     words[:] = np.random.default_rng(recipe["seed"]).bit_generator.random_raw(_WORDS)
     passes = OPERATIONS // _WORDS
     yield rate(lambda: _count(words, passes), passes * _WORDS)
