@@ -129,6 +129,11 @@ designs:
     replicates: 1
     shared: {work: solve, entrant: boxbart, fresh: true, length: [50, 100, 200, 400, 1000]}
 
+  bench_largest_search:
+    experiment: search_contest
+    replicates: 1
+    shared: {work: solve, entrant: boxbart, fresh: true, length: 1000, population: 600000, pressure: 16, penalty: s}
+
   bench_small_end:
     experiment: script_contest
     replicates: 3

@@ -19,6 +19,7 @@ designs:
   bench_threads_search: *none
   bench_scale_trees: *none
   bench_scale_search: *none
+  bench_largest_search: *none
   bench_small_end: *none
   bench_processors_trees: *none
   bench_processors_search: *none

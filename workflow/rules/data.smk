@@ -1,11 +1,10 @@
 """Downloads and the reading of tables."""
 
 from boxbart._sources import source_digest
-from boxbart.study.xbart.cells import check_presets
 from boxbart.study.xbart.data import prepared, uci_sets
+from boxbart.study.xbart.presets import check_presets
 
-# Only the user's own changes are checked, since that loads their libraries.
-or_exit(check_presets, PLAN.config, config.get("methods", {}))
+or_exit(check_presets, PLAN.config, config)
 
 
 def uci_files(wildcards):

@@ -16,8 +16,9 @@ NO_EVIDENCE = "smoke scale: no evidence for or against the paper"
 
 
 def render(function: str, results: Results, scale: str, scale_note: str, outputs: Mapping[str, str]) -> None:
-    style.use_style()
     item = resolve_name(function)
+    if item.kind == "figure":
+        style.use_style()
     content, caption = item.make(results)
     entry: dict[str, Any] = {"caption": caption}
     if item.kind == "figure":

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -20,6 +19,8 @@ GUIDE: dict[str, Any] = {"color": "0.45", "linewidth": 0.7, "linestyle": "--", "
 
 
 def use_style() -> None:
+    import seaborn as sns  # Slow, and only figures need it.
+
     sizes = dict.fromkeys(["axes.labelsize", "axes.titlesize", "font.size", "figure.labelsize"], 8.5)
     small = dict.fromkeys(
         ["xtick.labelsize", "ytick.labelsize", "legend.fontsize", "legend.title_fontsize"], 7.5

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
-from scipy.stats import linregress
 
 LEVEL = 0.95
 
@@ -32,6 +31,8 @@ def estimate(rows: pd.DataFrame, by: Sequence[str], column: str) -> pd.DataFrame
 
 def exponent(x: ArrayLike, y: ArrayLike) -> tuple[float, float]:
     """The least-squares b of y = a·x^b, and the half-width of its 95% interval."""
+    from scipy.stats import linregress  # Slow to import, and rarely needed.
+
     log_x, log_y = np.log(np.asarray(x, float)), np.log(np.asarray(y, float))
     if np.unique(log_x).size < 2:
         return np.nan, np.nan

@@ -6,7 +6,7 @@ from boxbart.study import designs
 from boxbart.study.config import load_config
 from boxbart.study.errors import StudyError
 from boxbart.study.plan import Plan
-from boxbart.study.xbart.cells import check_presets
+from boxbart.study.xbart.presets import check_presets
 
 CONFIG = Path(__file__).parents[3] / "config"
 
@@ -61,7 +61,7 @@ def test_impossible_settings_are_refused_in_planning(design, changes, message):
 def test_a_misspelt_parameter_is_refused(name):
     config = load_config(CONFIG, {"methods": {name: {"parameters": {"n_tres": 3}}}})
     with pytest.raises(StudyError, match=f"methods.{name}: Invalid parameter 'n_tres'"):
-        check_presets(config, [name])
+        check_presets(config, {"methods": [name]})
 
 
 def test_methods_share_their_data_and_competitors_do_not_depend_on_our_kernels():
@@ -69,3 +69,22 @@ def test_methods_share_their_data_and_competitors_do_not_depend_on_our_kernels()
     first = {u.cell.method: u for u in units if u.replicate == 0 and u.cell.function == "max"}
     assert len({unit.problem.seed for unit in first.values()}) == 1
     assert first["xbart_2019"].code != first["xgboost"].code
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"methods": {"xbart_2023": {"parameters": {"alpha": 2}}}}, "methods.xbart_2023: alpha must be"),
+        (
+            {"methods": {"random_forest": {"parameters": {"n_estimators": 0}}}},
+            "random_forest: .*n_estimators",
+        ),
+        (
+            {"designs": {"xbart_settings": {"override": {"changes": {"n_sweeps": -1}}}}},
+            "xbart_settings: .*n_sweeps",
+        ),
+    ],
+)
+def test_an_impossible_parameter_is_refused(changes, message):
+    with pytest.raises(StudyError, match=message):
+        check_presets(load_config(CONFIG, {"scale": "smoke"} | changes), changes)

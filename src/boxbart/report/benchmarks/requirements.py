@@ -17,7 +17,7 @@ DESIGNS = [
     "bench_threads_trees",
     "bench_threads_search",
     "bench_scale_trees",
-    "bench_scale_search",
+    "bench_largest_search",
     "bench_small_end",
 ]
 _RELATIONS = {"≤": operator.le, "≥": operator.ge}
@@ -86,7 +86,7 @@ def _threads(results: Results) -> Iterator[Requirement]:
 def _scale(results: Results) -> Iterator[Requirement]:
     fits = where(measured(results, "bench_scale_trees"), n=1_000_000)
     yield Requirement("XBART fit, a million rows × 30: peak MB", fits["megabytes"].max(), "≤", 1500)
-    runs = where(measured(results, "bench_scale_search"), length=1000)
+    runs = where(measured(results, "bench_largest_search"), length=1000)
     yield Requirement(
         "Trap-5 solved, l = 1,000: peak MB", runs["megabytes"].max(), "≤", 4000, runs["solved"].all()
     )

@@ -111,16 +111,6 @@ class RealCell(MethodCell):
         return (*super().late_modules(), *reader)
 
 
-def check_presets(config: Config, names: Iterable[str]) -> None:
-    """Build each preset once, so that its library refuses a misspelt parameter. This loads the library."""
-    for name in names:
-        preset = MethodCell.model_validate({"method": name}, context=config)
-        try:
-            methods.build(preset, rows=100, seed=0, warm_up=False)
-        except ValueError as error:
-            raise StudyError(f"config: methods.{name}: {error}") from None
-
-
 def _look_up(config: Config, source: object, name: object) -> tuple[str, int, int]:
     """A hash of the data, its rows and its predictors."""
     if source == "user":
