@@ -1,23 +1,7 @@
-"""Downloads and the reading of tables."""
+# Downloads and the reading of tables.
 
 from boxbart._sources import source_digest
 from boxbart.study.xbart.data import prepared, uci_sets
-from boxbart.study.xbart.presets import check_presets
-
-or_exit(check_presets, PLAN.config, config)
-
-
-def uci_files(wildcards):
-    if PLAN.config.uci_folder is None:
-        return [uci_sets.DOWNLOAD_FILE.format(name=wildcards.name)]
-    return uci_sets.files_in(PLAN.config.uci_folder, wildcards.name)
-
-
-def user_table(wildcards):
-    from boxbart.study.xbart.data.user import summarise
-
-    tables = PLAN.config.tables.items()
-    return next(named for named in tables if summarise(*named).content == wildcards.content)
 
 
 # Compute nodes are often offline.

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from boxbart.study.errors import StudyError
 from boxbart.study.xbart import methods, real, simulated
 from boxbart.study.xbart.accuracy import measure
 from boxbart.study.xbart.data import bundled, prepared
@@ -96,3 +97,12 @@ def test_rhat_notices_chains_that_disagree_and_a_lone_chain_that_drifts():
     assert max(simulated._rhat(noise), simulated._rhat(noise[:1])) < 1.02
     assert simulated._rhat(noise + np.arange(4)[:, None]) > 1.3
     assert simulated._rhat(noise[:1] + np.linspace(0, 4, 401)) > 1.3
+
+
+def test_a_prepared_table_comes_back_whole_and_a_foreign_one_is_refused(tmp_path):
+    table = prepared.assemble(pd.Series([1, 2, 3]), [pd.Series([0.5, None, 2]), pd.Series(["a", None, "b"])])
+    prepared.write(table, tmp_path / "table.parquet")
+    pd.testing.assert_frame_equal(prepared.read(tmp_path / "table.parquet"), table)
+    table.head(2).to_parquet(tmp_path / "table.parquet")
+    with pytest.raises(StudyError, match=r"table\.parquet is not a boxbart"):
+        prepared.read(tmp_path / "table.parquet")

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 
 UCI_FILE = "data/raw/uci/{name}-{content}.parquet"
 USER_FILE = "data/raw/tables/{content}.parquet"
+_TABLE = "prepared"
 
 
 def file(source: str, name: str, content: str) -> str:
@@ -28,15 +29,16 @@ def assemble(target: "pd.Series", predictors: "Iterable[pd.Series]") -> "pd.Data
     return pd.DataFrame(columns)
 
 
-def read(path: str) -> "pd.DataFrame":
-    import pandas as pd
+def write(table: "pd.DataFrame", path: str) -> None:
     import pyarrow as pa
 
-    from boxbart.study.errors import StudyError
+    from boxbart.study import store
 
-    try:
-        return pd.read_parquet(path)
-    except (OSError, pa.ArrowException) as error:
-        raise StudyError(
-            f"{path} is damaged or is not Parquet ({error}). Delete it and run again."
-        ) from error
+    rows = pa.Table.from_pandas(table, preserve_index=False)
+    store.write(rows.replace_schema_metadata(store.declare(_TABLE, {}).metadata), path)
+
+
+def read(path: str) -> "pd.DataFrame":
+    from boxbart.study import store
+
+    return store.read(path, _TABLE).to_pandas()

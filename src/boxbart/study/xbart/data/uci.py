@@ -11,8 +11,8 @@ import pooch
 
 from boxbart.study.errors import StudyError
 from boxbart.study.store import whole
+from boxbart.study.xbart.data import prepared
 from boxbart.study.xbart.data.files import read_cells
-from boxbart.study.xbart.data.prepared import assemble
 from boxbart.study.xbart.data.uci_sets import ADDRESS, SETS, UciSet
 from boxbart.study.xbart.data.values import decimal_mark, tidy, typed
 
@@ -34,9 +34,7 @@ def download(name: str, output: str, address: str = ADDRESS) -> None:
 
 
 def prepare(name: str, files: Sequence[str], output: str) -> None:
-    table = load(name, list(map(Path, files)))
-    with whole(output) as partial:
-        table.to_parquet(partial)
+    prepared.write(load(name, list(map(Path, files))), output)
 
 
 def load(name: str, files: Sequence[Path]) -> pd.DataFrame:
@@ -60,7 +58,7 @@ def _load(uci: UciSet, files: Sequence[Path]) -> pd.DataFrame:
     decimal = decimal_mark(cells)
     numbers = pd.DataFrame({at: typed(values, decimal) for at, values in cells.items()})
     numbers = numbers.mask(numbers == uci.missing_code).dropna(subset=[uci.target])
-    return assemble(numbers.pop(uci.target), (values for _, values in numbers.items()))
+    return prepared.assemble(numbers.pop(uci.target), (values for _, values in numbers.items()))
 
 
 def _unpacked(uci: UciSet, files: Sequence[Path], folder: str) -> Iterator[Path]:

@@ -8,7 +8,6 @@ import pandas as pd
 
 from boxbart.study.config import UserTable, suggest
 from boxbart.study.errors import StudyError
-from boxbart.study.store import whole
 from boxbart.study.xbart.data import prepared
 from boxbart.study.xbart.data.files import plain, read_cells
 from boxbart.study.xbart.data.values import decimal_mark, tidy, typed
@@ -43,8 +42,7 @@ def prepare(name: str, table: UserTable, content: str, output: str) -> None:
     values = load(name, table)
     if _summary(values).content != content:
         raise StudyError(f"{table.path} changed during the run. Run the same command again.")
-    with whole(output) as partial:
-        values.to_parquet(partial)
+    prepared.write(values, output)
 
 
 @lru_cache
