@@ -1,18 +1,18 @@
-# The peers take nearly all the time, so the large sizes keep one function and the peer that is faster there.
+# The peers take nearly all the time, so the large sizes keep one seed and the peer that is faster there.
 designs:
   bench_hboa: {replicates: 1, override: {generations: 5}, skip: [{population: 8000}]}
   bench_boa: {replicates: 1, override: {generations: 5}}
   bench_overfitted: {replicates: 3}
   bench_fit_10k: &once {replicates: 1}
-  bench_fit_50k: &large {replicates: 1, override: {data: trig_poly}, skip: [{entrant: stochtree}]}
+  bench_fit_50k: &large {replicates: 1, skip: [{entrant: stochtree}]}
   bench_fit_250k: *large
   bench_fit_real: *once
   bench_fit_wide:
     replicates: 1
     skip: [{p: 1000, data: [linear, single_index, max]}, {p: 1000, entrant: stochtree}]
   bench_adaptive: *once
-  bench_iteration: &one_function {replicates: 1, override: {data: trig_poly}}
-  bench_warm_start: *one_function
+  bench_iteration: *once
+  bench_warm_start: *once
 
   bench_accuracy: {replicates: 0}
   bench_lightgbm: {replicates: 1, skip: [{n: 50000}]}

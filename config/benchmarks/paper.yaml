@@ -62,7 +62,8 @@ designs:
   bench_iteration:
     experiment: tree_contest
     replicates: 3
-    shared: {<<: *fit, work: iteration, n_trees: 200, draws: 500, entrant: [boxbart, bartz]}
+    shared: {<<: *fit, work: iteration, n_trees: 200, draws: 500}
+    grids: [{entrant: boxbart, chains: 1}, {entrant: bartz}]
 
   bench_warm_start:
     experiment: tree_contest
@@ -111,12 +112,12 @@ designs:
     experiment: tree_contest
     replicates: 3
     shared: &ours {<<: *fit, entrant: boxbart, data: trig_poly}
-    grids: [{n: 250000, threads: [1, 2]}, {work: warm_start, threads: [1, 2]}]
+    grids: [{n: 250000, threads: [1, 2]}, {work: iteration, threads: [1, 2]}]
 
   bench_threads_search:
     experiment: search_contest
     replicates: 3
-    shared: {work: bisection, entrant: boxbart, length: 80, threads: [1, 2]}
+    shared: {work: bisection, entrant: boxbart, length: [80, 160], threads: [1, 2]}
 
   bench_scale_trees:
     experiment: tree_contest
@@ -143,7 +144,7 @@ designs:
     experiment: tree_contest
     replicates: 1
     shared: {<<: *ours, processor: &processors [native, haswell, generic]}
-    grids: [{}, {work: iteration, n_trees: 200, draws: 500}]
+    grids: [{}, {work: iteration, n_trees: 200, chains: 1, draws: 500}]
 
   bench_processors_search:
     experiment: search_contest

@@ -9,6 +9,7 @@ designs:
   boa_stages: {replicates: 1}
   boa_onemax: {replicates: 3, skip: [{penalty: standard, pressure: 6}]}
   boa_hierarchy: {replicates: 3}
+  boa_recheck_traps: {replicates: 20}
   boa_design_effect: {replicates: 3}
   boa_overlapping: {replicates: 3}
   boa_linkage: {replicates: 2}

@@ -77,6 +77,18 @@ designs:
       - {selection: tournament, pressure: [2, 5], penalty: [standard, s]}
       - {selection: truncation, pressure: [66, 30], penalty: standard}
 
+  # The cells whose ten bisections differ from the paper, with more of them for the diagnosis.
+
+  boa_recheck_traps:
+    experiment: boa_runs
+    replicates: 100
+    shared: {<<: *trap5, metric: bic, pressure: 5}
+
+  boa_recheck_onemax:
+    experiment: boa_generations
+    replicates: 100
+    shared: {problem: onemax, length: 50, selection: tournament, metric: k2, penalty: s, pressure: 3}
+
   # Ours, past the paper.
 
   boa_noise:

@@ -9,6 +9,8 @@ designs:
   boa_stages: {replicates: 1, override: {length: 20, runs: 2}}
   boa_onemax: *tiny
   boa_hierarchy: {replicates: 1, override: {runs: 2}}
+  boa_recheck_traps: {replicates: 0}
+  boa_recheck_onemax: {replicates: 0}
   boa_noise: {replicates: 2, override: {population: 1000}}
   boa_design_effect: *tiny
   boa_overlapping: {replicates: 2, override: {length: 16, runs: 2}}

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,12 @@ DESIGNS = [
     "bench_small_end",
 ]
 _RELATIONS = {"≤": operator.le, "≥": operator.ge}
-_THREADED = {"fit": "a large fit", "warm_start": "chains", "bisection": "a bisection"}
+_THREADED: dict[str, dict[str, Any]] = {
+    "a large fit": {"step": "fit"},
+    "cold chains": {"step": "iteration"},
+    "a bisection, l = 80": {"step": "bisection", "length": 80},
+    "a bisection, l = 160": {"step": "bisection", "length": 160},
+}
 
 
 class Requirement(NamedTuple):
@@ -75,8 +80,8 @@ def _ratio(rows: pd.DataFrame, column: str, above: str, below: str) -> float:
 
 def _threads(results: Results) -> Iterator[Requirement]:
     rows = measured(results, "bench_threads_trees", "bench_threads_search")
-    for step, what in _THREADED.items():
-        runs = where(rows, step=step)
+    for what, setting in _THREADED.items():
+        runs = where(rows, **setting)
         one, two = (mean(where(runs, threads=threads)["seconds"]) for threads in (1, 2))
         identical = (runs.groupby("replicate")["fingerprint"].nunique() == 1).all()
         outcome = "" if runs.empty else ", results identical" if identical else ", results DIFFER"

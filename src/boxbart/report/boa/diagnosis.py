@@ -10,12 +10,14 @@ from boxbart.report.tables import display
 from boxbart.study import scorecard
 
 _SERIES = ["item", "series", "quantity"]
+_RECHECK_TRAPS, _RECHECK_ONEMAX = _RECHECKS = ("boa_recheck_traps", "boa_recheck_onemax")
+_PUBLISHED_BISECTIONS = 10
 
 
-@item("table", "boa-diagnosis", "", "The series that differ, and why", NEEDS, PUBLISHED)
+@item("table", "boa-diagnosis", "", "The series that differ, and why", [*NEEDS, *_RECHECKS], PUBLISHED)
 def diagnosis(results: Results) -> tuple[pd.DataFrame, str]:
-    scored = compare(results)
-    run = scored.dropna(subset="ours")
+    again = compare(results, [_RECHECK_TRAPS], _RECHECK_ONEMAX).add_prefix("again_")
+    run = compare(results).join(again).dropna(subset="ours")
     rows = [
         (*key, f"{(values['verdict'] == scorecard.DIFFERS).sum()} of {len(values)}", _diagnose(values))
         for key, values in run.groupby(_SERIES, sort=False)
@@ -23,7 +25,8 @@ def diagnosis(results: Results) -> tuple[pd.DataFrame, str]:
     ]
     caption = (
         "A published point is a mean over ten bisections, and so is as uncertain as ten of ours. A gap counts as "
-        "sampling noise if it lies within the 95% interval for the difference of two such means."
+        "sampling noise if it lies within the 95% interval for the difference of two such means. The cells that "
+        "differed at paper scale are also run with more bisections, which explain but are not scored."
     )
     for quantity, values in run.groupby("quantity"):
         caption += f" Over all {len(values)} values of {quantity}, ours is {_typical_ratio(values)}."
@@ -44,12 +47,21 @@ def _diagnose(series: pd.DataFrame) -> str:
 
 def _explain(value: pd.Series) -> str:
     where = value["setting"].rpartition(", ")[2]
-    facts = f"At {where}, {display(value['ours'])} against {display(value['published'])}"
-    if pd.isna(value["high"]):
-        return f"{facts}: one bisection is too few to judge."
-    margin = max(value["high"] - value["ours"], value["ours"] - value["low"]) * math.sqrt(
-        1 + value["replicates"] / 10
+    finding = (
+        f"At {where}, {display(value['ours'])} against {display(value['published'])}: {_noise(value, '')}."
     )
-    if abs(value["ours"] - value["published"]) <= margin:
-        return f"{facts}: sampling noise, which allows a gap of {display(margin)}."
-    return f"{facts}: more than sampling noise, which allows a gap of {display(margin)}."
+    if pd.isna(value["again_ours"]):
+        return finding
+    return (
+        f"{finding} Over {value['again_replicates']:.0f} bisections ours is {display(value['again_ours'])}, which "
+        f"{value['again_verdict']}: {_noise(value, 'again_')}."
+    )
+
+
+def _noise(value: pd.Series, prefix: str) -> str:
+    mean, low, high, bisections = (value[prefix + name] for name in ("ours", "low", "high", "replicates"))
+    if pd.isna(high):
+        return "one bisection is too few to judge"
+    margin = max(high - mean, mean - low) * math.sqrt(1 + bisections / _PUBLISHED_BISECTIONS)
+    relation = "within" if abs(mean - value["published"]) <= margin else "beyond"
+    return f"{relation} sampling noise of ±{display(margin)}"

@@ -1,5 +1,7 @@
 """The BOA paper's published values beside ours."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from boxbart.report.boa.onemax import SERIES, peak_edges
@@ -18,9 +20,11 @@ TRAP_DESIGNS = [
 NEEDS, PUBLISHED = [*TRAP_DESIGNS, "boa_onemax"], ["boa_trap", "boa_onemax_edges"]
 
 
-def compare(results: Results) -> pd.DataFrame:
+def compare(
+    results: Results, traps: Sequence[str] = TRAP_DESIGNS, onemax: str = "boa_onemax"
+) -> pd.DataFrame:
     """One scored row for each published value, with the `series` that it belongs to."""
-    both = pd.concat([_traps(results), _onemax(results)], ignore_index=True)
+    both = pd.concat([_traps(results, traps), _onemax(results, onemax)], ignore_index=True)
     both = both.rename(columns={"value": "published", "mean": "ours"})
     symbol = both["selection"].map({"tournament": "s", "truncation": "tau"})
     series = (
@@ -41,8 +45,8 @@ def compare(results: Results) -> pd.DataFrame:
     )
 
 
-def _traps(results: Results) -> pd.DataFrame:
-    rows = rows_of(results, TRAP_DESIGNS)
+def _traps(results: Results, designs: Sequence[str]) -> pd.DataFrame:
+    rows = rows_of(results, designs)
     ours = pd.concat(
         as_published(points(rows, quantity)).assign(quantity=quantity) for quantity in ("msa", "evaluations")
     )
@@ -51,13 +55,13 @@ def _traps(results: Results) -> pd.DataFrame:
     return published.merge(ours, on=[*TRAP_SETTING, "quantity"], how="left").assign(source="boa_trap.csv")
 
 
-def _onemax(results: Results) -> pd.DataFrame:
+def _onemax(results: Results, design: str) -> pd.DataFrame:
     curves = results.published("boa_onemax_edges").rename(
         columns={"tournament_size": "pressure", "edges": "value"}
     )
     peaks = curves.groupby(["penalty", "pressure"], sort=False)["value"].max().reset_index()
     published = peaks.assign(figure=16, length=50, selection="tournament", metric="k2", quantity="peak_edges")
-    rows = results["boa_onemax"].query("problem == 'onemax' and selection == 'tournament' and metric == 'k2'")
+    rows = results[design].query("problem == 'onemax' and selection == 'tournament' and metric == 'k2'")
     return published.merge(peak_edges(rows), on=SERIES, how="left").assign(source="boa_onemax_edges.csv")
 
 

@@ -21,8 +21,8 @@ def fit(cell: TreeContest, recipe: Row) -> Iterator[Row]:
 
 
 def iteration(cell: TreeContest, recipe: Row) -> Iterator[Row]:
-    model = BARTRegressor("cold", n_chains=1, n_draws=cell.draws, burn_in=cell.draws)
-    yield per(2 * cell.draws, _fit(model, cell, load(recipe), recipe["seed"]))
+    model = BARTRegressor("cold", n_chains=cell.chains, n_draws=cell.draws, burn_in=cell.draws)
+    yield per(2 * cell.draws * cell.chains, _fit(model, cell, load(recipe), recipe["seed"]))
 
 
 def warm_start(cell: TreeContest, recipe: Row) -> Iterator[Row]:
