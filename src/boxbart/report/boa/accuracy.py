@@ -98,4 +98,7 @@ def _by_length(results: Results, design: str, **axis: Any) -> tuple[Figure, str]
         results.published("boa_trap"),
         **axis,
     )
-    return figure, f"MSA and evaluations on trap-5 of length l. {_READING}"
+    return (
+        figure,
+        f"MSA and evaluations on trap-5 of length l. {_READING} Published MSAs are good to about 0.002.",
+    )

@@ -24,6 +24,7 @@ _SCHEMES = {
     "tournament_with_replacement": "with replacement",
     "truncation": "truncation",
 }
+_ACCURACIES = {"msa": "MSA", "linkage_precision": "precision of the linkage graph"}
 _ALL_PENALTIES = ["boa_penalties_k2", "boa_design_effect"]
 
 
@@ -72,18 +73,20 @@ def measured_penalty(results: Results) -> tuple[Figure, str]:
     )
 
 
-@item("figure", "boa-frontier", "", "Accuracy, recall and cost of all penalties", _ALL_PENALTIES)
+@item("figure", "boa-frontier", "", "Accuracy against cost for all penalties", _ALL_PENALTIES)
 def frontier(results: Results) -> tuple[Figure, str]:
     rows = rows_of(results, _ALL_PENALTIES).query("selection == 'tournament'")
     figure, all_axes = style.panels(1, 2, height=3.0)
-    for axes, (quantity, name) in zip(all_axes, {"msa": "MSA", "recall": "recall"}.items(), strict=True):
+    for axes, (quantity, name) in zip(all_axes, _ACCURACIES.items(), strict=True):
         axes.set(ylim=(0, 1.04))
         _plot_against_cost(axes, rows, quantity)
         axes.set(ylabel=name)
     style.shared_legend(figure)
     return figure, (
         "Trap-5 with K2. Each line runs through the tournament sizes, with the first and last marked. MSA is a "
-        f"precision; recall is the share of true links that any of a run's models held. {BARS}"
+        "precision, and says nothing of links that were missed. Here few are: recall, the share of true links that "
+        f"any of a run's models held, is at least {points(rows, 'recall')['mean'].min():.3f} at every point. The "
+        f"linkage graph weighs the evidence of all generations. {BARS}"
     )
 
 

@@ -40,6 +40,7 @@ def shares_by_level(rows: pd.DataFrame) -> pd.DataFrame:
     "Figure 17",
     "The structure that hBOA finds in the hierarchical trap",
     ["boa_hierarchy"],
+    ["boa_hierarchy_shares"],
 )
 def link_maps(results: Results) -> tuple[Figure, str]:
     rows = results["boa_hierarchy"]
@@ -65,7 +66,13 @@ def link_maps(results: Results) -> tuple[Figure, str]:
             axes.set(title=setting, xlabel=levels + note, xticks=[0, 9, 18], yticks=[0, 9, 18])
             axes.grid(False)
     figure.colorbar(image, ax=all_axes, shrink=0.7, label="share of runs", ticks=[0, 0.05, 0.2, 0.5, 1])
+    published = "; ".join(
+        f"{share.low:g} to {share.high:g} {share.level}"
+        + ("" if share.penalty == "either" else f" ({penalty_name(share.penalty)})")
+        for share in results.published("boa_hierarchy_shares").itertuples()
+    )
     return figure, (
         "For each pair of variables, the share of runs whose last model links them, on a square-root colour scale. "
-        f"Under each map are its means {LEVELS[0]} / {LEVELS[1]} / {LEVELS[2]}. The paper does not show truncation."
+        f"Under each map are its means {LEVELS[0]} / {LEVELS[1]} / {LEVELS[2]}. "
+        f"The paper's, read by eye, are: {published}. It does not show truncation."
     )
