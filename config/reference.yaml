@@ -18,15 +18,15 @@ designs:
     skip: [{n: [50000, 250000], method: [xgboost_tuned, lightgbm, random_forest, neural_network]}]
   xbart2019_bart: {replicates: 1}
   xbart2023_simulation:
-    replicates: 1
+    replicates: 3
     shared: {kappa: 1, predictors: independent, noise: gaussian}
     grids:
       - {n: 1000, p: 100, predictors: factor}
       - {n: 1000, p: 100, noise: t3}
       - {n: 300, p: 500}
-  xbart2023_real: {replicates: 2}
-  xbart_coverage_variants: {replicates: 2}
-  xbart_cutpoints: {replicates: 2, skip: [{n: [50000, 250000]}]}
+  xbart2023_real: {replicates: 3}
+  xbart_coverage_variants: {replicates: 3}
+  xbart_cutpoints: {replicates: 3, skip: [{n: [50000, 250000]}]}
   xbart_settings: {replicates: 3}
   xbart_default_intervals: {replicates: 1, skip: [{n: 30000, kappa: 2}]}
   xbart_default_accuracy: {replicates: 3}

@@ -1,7 +1,7 @@
 designs:
-  boa_penalties_k2: {replicates: 3, skip: [{penalty: standard, pressure: 12}]}
-  boa_penalties_bic: {replicates: 3}
-  boa_selection: {replicates: 3}
+  boa_penalties_k2: {replicates: 5, skip: [{penalty: standard, pressure: 12}]}
+  boa_penalties_bic: {replicates: 5}
+  boa_selection: {replicates: 5}
   boa_lengths_k2: &short {replicates: 3, skip: [{length: 100}]}
   boa_lengths_truncation: *short
   boa_lengths_bic: *short
@@ -10,7 +10,7 @@ designs:
   boa_onemax: {replicates: 3, skip: [{penalty: standard, pressure: 6}]}
   boa_hierarchy: {replicates: 3}
   boa_recheck_traps: {replicates: 20}
-  boa_design_effect: {replicates: 3}
+  boa_design_effect: {replicates: 5}
   boa_overlapping: {replicates: 3}
   boa_linkage: {replicates: 2}
   boa_scaling: {replicates: 3, skip: [{length: [200, 400]}]}

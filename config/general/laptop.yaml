@@ -1,2 +1,2 @@
-batch_seconds: 40
+batch_seconds: 90
 uci: false

@@ -11,7 +11,7 @@ designs:
   xbart2019_accuracy: {replicates: 2, skip: [{n: [50000, 250000]}]}
   xbart2019_bart: {replicates: 1}
   xbart2023_simulation:
-    replicates: 1
+    replicates: 3
     shared: {kappa: 1, predictors: independent, noise: gaussian}
     grids:
       - {n: 1000, p: 100, predictors: factor}
@@ -19,8 +19,8 @@ designs:
       - {n: 300, p: 500}
   xbart2023_real: {replicates: 3}
   xbart2023_coverage: {replicates: 3}
-  xbart_coverage_variants: {replicates: 2}
-  xbart_cutpoints: {replicates: 2, skip: [{n: [50000, 250000]}]}
+  xbart_coverage_variants: {replicates: 3}
+  xbart_cutpoints: {replicates: 3, skip: [{n: [50000, 250000]}]}
   xbart_settings: {replicates: 3}
   xbart_default_intervals: {replicates: 1, skip: [{n: 30000, kappa: 2}]}
   xbart_default_accuracy: {replicates: 3}

@@ -52,9 +52,10 @@ def _explain(value: pd.Series) -> str:
     )
     if pd.isna(value["again_ours"]):
         return finding
+    side = "inside" if value["again_verdict"] == scorecard.AGREES else "still outside"
     return (
-        f"{finding} Over {value['again_replicates']:.0f} bisections ours is {display(value['again_ours'])}, which "
-        f"{value['again_verdict']}: {_noise(value, 'again_')}."
+        f"{finding} Over {value['again_replicates']:.0f} bisections ours is {display(value['again_ours'])}, {side} "
+        f"the scorecard's tolerance and {_noise(value, 'again_')}."
     )
 
 
