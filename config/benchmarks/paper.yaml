@@ -112,7 +112,7 @@ designs:
     experiment: tree_contest
     replicates: 3
     shared: &ours {<<: *fit, entrant: boxbart, data: trig_poly}
-    grids: [{n: 250000, threads: [1, 2]}, {work: iteration, threads: [1, 2]}]
+    grids: [{n: [250000, 1000000], threads: [1, 2]}, {work: iteration, threads: [1, 2]}]
 
   bench_threads_search:
     experiment: search_contest

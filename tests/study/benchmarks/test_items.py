@@ -91,7 +91,7 @@ def test_threads_fail_if_they_change_the_result():
 
     for results, verdict in ((MadeUp(), "passes"), (Differing(), "fails")):
         table, _ = requirements.requirements.make(results)
-        assert table["verdict"][table["requirement"].str.startswith("Two threads")].tolist() == [verdict] * 4
+        assert table["verdict"][table["requirement"].str.startswith("Two threads")].tolist() == [verdict] * 5
 
 
 @pytest.mark.parametrize(

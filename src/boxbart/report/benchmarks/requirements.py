@@ -22,7 +22,8 @@ DESIGNS = [
 ]
 _RELATIONS = {"≤": operator.le, "≥": operator.ge}
 _THREADED: dict[str, dict[str, Any]] = {
-    "a large fit": {"step": "fit"},
+    "a fit, n = 250,000": {"step": "fit", "n": 250_000},
+    "a fit, n = 1,000,000": {"step": "fit", "n": 1_000_000},
     "cold chains": {"step": "iteration"},
     "a bisection, l = 80": {"step": "bisection", "length": 80},
     "a bisection, l = 160": {"step": "bisection", "length": 160},
