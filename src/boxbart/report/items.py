@@ -63,3 +63,7 @@ class Section:
     """Where its items are declared."""
     kind: Literal["replication", "extension", "user", "benchmark"] = "replication"
     assumptions: tuple[str, ...] = ()
+    headline: str = ""
+    """The heading of its card in the page's summary. Without one it has no card."""
+    caveat: str = ""
+    """What a reader of that card must know."""

@@ -20,6 +20,8 @@ PAPER = Section(
     modules=_modules(
         "theory", "schematics", "learning", "accuracy", "onemax", "hierarchy", "claims", "scores", "diagnosis"
     ),
+    headline="The BOA paper (2011)",
+    caveat="The published values were read from the journal's figures.",
     assumptions=(
         "A run stops at its first optimum, and fails on convergence or after l generations. The paper does not say.",
         "Evaluations are n × (generations + 1).",

@@ -40,6 +40,11 @@ PAPER_2023 = Section(
         "those of both papers."
     ),
     modules=_modules("accuracy_2023", "coverage", "claims"),
+    headline="The XBART papers (2019 and 2023)",
+    caveat=(
+        "Neither paper's text was available. The only values on file are those of the 2023 coverage table. They are "
+        "second-hand, and the table does not state its number of trees."
+    ),
     assumptions=(
         "The paper's text was not available. Table 4's values are second-hand, from the design notes of dbarts, and "
         "were not checked against the paper. For every other item there is no published value on file.",
