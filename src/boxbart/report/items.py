@@ -67,3 +67,7 @@ class Section:
     """The heading of its card in the page's summary. Without one it has no card."""
     caveat: str = ""
     """What a reader of that card must know."""
+
+
+def modules_in(package: str, *names: str) -> tuple[str, ...]:
+    return tuple(f"{package}.{name}" for name in names)

@@ -1,11 +1,6 @@
 """The BOA paper's part of the report, and ours beyond it."""
 
-from boxbart.report.items import Section
-
-
-def _modules(*names: str) -> tuple[str, ...]:
-    return tuple(f"{__name__}.{name}" for name in names)
-
+from boxbart.report.items import Section, modules_in
 
 PAPER = Section(
     target="boa",
@@ -17,8 +12,17 @@ PAPER = Section(
         "overfitting. Model structural accuracy (MSA) is the share of learned edges whose ends share a "
         "subfunction. Figure 1 is pseudocode."
     ),
-    modules=_modules(
-        "theory", "schematics", "learning", "accuracy", "onemax", "hierarchy", "claims", "scores", "diagnosis"
+    modules=modules_in(
+        __name__,
+        "theory",
+        "schematics",
+        "learning",
+        "accuracy",
+        "onemax",
+        "hierarchy",
+        "claims",
+        "scores",
+        "diagnosis",
     ),
     headline="The BOA paper (2011)",
     caveat="The published values were read from the journal's figures.",
@@ -47,7 +51,7 @@ EXTENSIONS = Section(
         "The design effect D = Σc²/Σc of a mating pool, over its members' copy counts c, says how many times over "
         "the score counts each observation. It can be measured for any selection scheme and used as the penalty."
     ),
-    modules=_modules("design_effect", "generalisation"),
+    modules=modules_in(__name__, "design_effect", "generalisation"),
     kind="extension",
 )
 
@@ -58,7 +62,7 @@ USER = Section(
         "BOA with a population that grows by itself, under its defaults and under each penalty. Without a model "
         "it samples each bit independently: where that does as well, the problem needs no linkage learning."
     ),
-    modules=_modules("user_problems"),
+    modules=modules_in(__name__, "user_problems"),
     kind="user",
 )
 

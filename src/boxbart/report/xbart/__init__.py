@@ -1,11 +1,6 @@
 """The XBART papers' parts of the report, ours beyond them, and the user's tables."""
 
-from boxbart.report.items import Section
-
-
-def _modules(*names: str) -> tuple[str, ...]:
-    return tuple(f"{__name__}.{name}" for name in names)
-
+from boxbart.report.items import Section, modules_in
 
 PAPER_2019 = Section(
     target="xbart",
@@ -16,7 +11,7 @@ PAPER_2019 = Section(
         "forests and a neural network on four simulated functions, with noise of κ times the spread of f. LightGBM "
         "and XBARTRegressor(), our binned default, are our additions."
     ),
-    modules=_modules("protocol", "accuracy_2019"),
+    modules=modules_in(__name__, "protocol", "accuracy_2019"),
     assumptions=(
         "The paper's text was not available. The protocol rests on a summary of it, the authors' code and Bean "
         "Machine's implementation, and there is no published value on file.",
@@ -39,7 +34,7 @@ PAPER_2023 = Section(
         "25 short chains of BART's MCMC from XBART's forests, to get intervals that cover. The claims below are "
         "those of both papers."
     ),
-    modules=_modules("accuracy_2023", "coverage", "claims"),
+    modules=modules_in(__name__, "accuracy_2023", "coverage", "claims"),
     headline="The XBART papers (2019 and 2023)",
     caveat=(
         "Neither paper's text was available. The only values on file are those of the 2023 coverage table. They are "
@@ -69,7 +64,7 @@ EXTENSIONS = Section(
         "Is our fast, binned sampler the same method as the papers'? Are their sweeps and trees good advice? Does "
         "the warm start gain from its start or from its 25 chains? And how do our estimators do with no tuning?"
     ),
-    modules=_modules("tuning", "chains", "defaults"),
+    modules=modules_in(__name__, "tuning", "chains", "defaults"),
     kind="extension",
 )
 
@@ -77,7 +72,7 @@ USER_TABLES = Section(
     target="tables",
     title="Your tables",
     introduction="Our two estimators at their defaults and every competitor, on the tables that your config adds.",
-    modules=_modules("user_tables"),
+    modules=modules_in(__name__, "user_tables"),
     kind="user",
 )
 
