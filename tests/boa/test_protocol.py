@@ -136,7 +136,8 @@ def test_bisection_ends_within_a_tenth_of_the_threshold(needed):
     assert needed <= boa.bisect(problem, runs=2, seed=1).population < 1.1 * needed
 
 
-def test_threads_change_no_result():
+def test_threads_change_no_result(monkeypatch):
+    monkeypatch.setattr(boa.bisection, "_BITS_FOR_THREADS", 0)
     alone, shared = (boa.bisect(TRAP, seed=1, n_jobs=n_jobs, **SETTINGS) for n_jobs in (None, 3))
     assert alone.population == shared.population
     assert [(run.seed, run.msa) for run in alone.results] == [(run.seed, run.msa) for run in shared.results]

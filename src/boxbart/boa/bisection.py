@@ -9,13 +9,15 @@ import numpy as np
 
 from boxbart._cores import thread_count
 from boxbart.boa._checks import MAX_POPULATION, whole_number
-from boxbart.boa.function import as_problem
+from boxbart.boa.function import Function, as_problem
 from boxbart.boa.optimizer import DEFAULT_MAX_POPULATION, Optimizer, choose_seed
 from boxbart.boa.problems import Problem
 from boxbart.boa.result import Result
 
 _FIRST_POPULATION = 16
 _PRECISION = 0.1
+# With fewer bits than this, a built-in problem's generation is mostly Python, and threads fight over its lock.
+_BITS_FOR_THREADS = 2**19
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,8 +100,9 @@ class _Trials:
                 abandoned.set()
                 raise
 
+        shared = isinstance(self.problem, Function) or population * self.problem.length >= _BITS_FOR_THREADS
         try:
-            helpers = [self.executor.submit(work) for _ in range(self.helpers)]
+            helpers = [self.executor.submit(work) for _ in range(self.helpers if shared else 0)]
             work()
             for helper in helpers:
                 helper.result()
