@@ -39,6 +39,8 @@ def penalties(**change):
         (penalties(override={"selection": "truncation"}), "needs a tournament size"),
         (penalties(override={"when": "sunny"}), "when: 'sunny'"),
         (penalties(skip=[{"presure": 2}]), "skip.presure: unknown key"),
+        (penalties(fewer=[{"replicates": 1, "where": {"presure": 2}}]), "fewer.where.presure: unknown key"),
+        (penalties(fewer=[{"replicates": 0, "where": {"pressure": 2}}]), "fewer.0.replicates"),
     ],
 )
 def test_a_fault_is_refused_by_name(changes, message):
@@ -75,6 +77,25 @@ def test_departures_say_what_was_left_out():
     )
     assert changed.departures("boa_penalties_bic") == ""
     assert plan(**penalties(replicates=0)).departures("boa_penalties_k2") == "not run"
+
+
+def test_fewer_keeps_the_first_replicates_of_the_cells_that_match():
+    rules = [
+        {"replicates": 4, "where": {"pressure": [16, 20, 99]}},
+        {"replicates": 1, "where": {"pressure": 20, "penalty": "s"}},
+        {"replicates": 50, "where": {"pressure": 2}},
+        {"replicates": 2, "where": {"pressure": 99}},
+    ]
+    whole, cut = plan(scale="paper"), plan(scale="paper", **penalties(fewer=rules))
+
+    def allowed(cell):
+        return 1 if (cell.pressure, cell.penalty) == (20, "s") else 4 if cell.pressure >= 16 else 10
+
+    expected = [unit.key for unit in whole.units["boa_penalties_k2"] if unit.replicate < allowed(unit.cell)]
+    assert [unit.key for unit in cut.units["boa_penalties_k2"]] == expected
+    assert cut.departures("boa_penalties_k2") == (
+        "4 replicates where pressure = 16, 20; 1 replicate where pressure = 20 and penalty = s"
+    )
 
 
 @pytest.mark.parametrize("model", [Config, Design, Method, UserTable, UserProblem])

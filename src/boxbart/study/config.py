@@ -20,6 +20,13 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
+class Fewer(Strict):
+    """Fewer replicates for the cells that have these settings."""
+
+    replicates: int = Field(ge=1)
+    where: dict[str, Any] = Field(min_length=1)
+
+
 class Design(Strict):
     """A set of cells of one experiment, and how often each is repeated."""
 
@@ -29,6 +36,7 @@ class Design(Strict):
     grids: list[dict[str, Any]] = [{}]
     override: dict[str, Any] = {}
     skip: list[dict[str, Any]] = []
+    fewer: list[Fewer] = []
 
 
 class Method(Strict):
@@ -87,7 +95,7 @@ def load_config(folder: Path, changes: Mapping[str, Any]) -> Config:
     try:
         return Config.model_validate(_merge(shipped, changes))
     except ValidationError as error:
-        raise explain(error, "", (Config, Design, Method, UserTable, UserProblem)) from None
+        raise explain(error, "", (Config, Design, Fewer, Method, UserTable, UserProblem)) from None
 
 
 def explain(error: ValidationError, prefix: str, models: Iterable[type[BaseModel]]) -> StudyError:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from boxbart.study.config import Config, explain, suggest
+from boxbart.study.config import Config, Design, explain, suggest
 from boxbart.study.errors import StudyError
 from boxbart.study.experiment import Cell
 from boxbart.study.registry import EXPERIMENTS
@@ -17,18 +17,28 @@ _USER_NAMES = {"$tables": "tables", "$problems": "problems"}
 
 def cells(config: Config, name: str) -> list[Cell]:
     """The design's distinct cells, validated."""
+    return [cell for cell, _ in replicated_cells(config, name)]
+
+
+def replicated_cells(config: Config, name: str) -> list[tuple[Cell, int]]:
+    """The same, each with its number of replicates."""
     design = config.designs[name]
     if design.experiment not in EXPERIMENTS:
         hint = suggest(design.experiment, EXPERIMENTS)
         raise StudyError(f"config: designs.{name}.experiment: no experiment {design.experiment!r}{hint}")
     model = EXPERIMENTS[design.experiment].cell
-    for key in {key for rule in design.skip for key in rule} - set(model.model_fields):
-        raise StudyError(f"config: designs.{name}.skip.{key}: unknown key{suggest(key, model.model_fields)}")
+    for place, rules in (("skip", design.skip), ("fewer.where", [fewer.where for fewer in design.fewer])):
+        for key in {key for rule in rules for key in rule} - set(model.model_fields):
+            hint = suggest(key, model.model_fields)
+            raise StudyError(f"config: designs.{name}.{place}.{key}: unknown key{hint}")
     try:
-        found = [model.model_validate(settings, context=config) for settings in _settings(config, name)]
+        found = [
+            (model.model_validate(settings, context=config), _replicates(config, design, settings))
+            for settings in _settings(config, name)
+        ]
     except ValidationError as error:
         raise explain(error, f"designs.{name}.", [model]) from None
-    return list({cell.model_dump_json(): cell for cell in found}.values())
+    return list({cell.model_dump_json(): (cell, replicates) for cell, replicates in found}.values())
 
 
 def departures(config: Config, protocol: Config, name: str) -> str:
@@ -38,10 +48,7 @@ def departures(config: Config, protocol: Config, name: str) -> str:
     ours, full = list(_settings(config, name)), list(_settings(protocol, name))
     if not ours:
         return "not run" if full else ""
-    notes = []
-    replicates, all_replicates = config.designs[name].replicates, protocol.designs[name].replicates
-    if replicates != all_replicates:
-        notes.append(f"{replicates} replicate{'s' * (replicates > 1)} instead of {all_replicates}")
+    notes = list(_changed_replicates(config, config.designs[name], ours, protocol.designs[name].replicates))
     if full:
         notes += _changed_settings(ours, full)
     methods = dict.fromkeys(settings.get("method") for settings in ours)
@@ -49,6 +56,21 @@ def departures(config: Config, protocol: Config, name: str) -> str:
     if changed:
         notes.append(f"other settings for {', '.join(changed)}")
     return "; ".join(notes)
+
+
+def _changed_replicates(
+    config: Config, design: Design, ours: list[dict[str, Any]], wanted: int
+) -> Iterator[str]:
+    def counted(replicates: int) -> str:
+        return f"{replicates} replicate{'s' * (replicates > 1)}"
+
+    if design.replicates != wanted:
+        yield f"{counted(design.replicates)} instead of {wanted}"
+    for fewer in design.fewer:
+        matched = [settings for settings in ours if _matches(config, settings, fewer.where)]
+        if matched and fewer.replicates < design.replicates:
+            where = " and ".join(f"{key} = {', '.join(_levels(matched, key))}" for key in fewer.where)
+            yield f"{counted(fewer.replicates)} where {where}"
 
 
 def _changed_settings(ours: list[dict[str, Any]], full: list[dict[str, Any]]) -> Iterator[str]:
@@ -79,6 +101,11 @@ def _settings(config: Config, name: str) -> Iterator[dict[str, Any]]:
             settings = dict(zip(factors, levels, strict=True))
             if not any(_matches(config, settings, rule) for rule in design.skip):
                 yield settings
+
+
+def _replicates(config: Config, design: Design, settings: dict[str, Any]) -> int:
+    limits = [fewer.replicates for fewer in design.fewer if _matches(config, settings, fewer.where)]
+    return min([design.replicates, *limits])
 
 
 def _is_on(config: Config, switch: object, name: str) -> bool:

@@ -88,13 +88,11 @@ class Plan:
         return designs.departures(self.config, self.protocol, design)
 
     def _units(self, name: str) -> list[Unit]:
-        design = self.config.designs[name]
+        experiment = self.config.designs[name].experiment
         units = [
             unit
-            for cell in designs.cells(self.config, name)
-            for unit in replicate_cell(
-                EXPERIMENTS[design.experiment], cell, design.replicates, self.config.seed
-            )
+            for cell, replicates in designs.replicated_cells(self.config, name)
+            for unit in replicate_cell(EXPERIMENTS[experiment], cell, replicates, self.config.seed)
         ]
         # Replicate by replicate, so that adding more leaves the earlier batches as they are.
         return sorted(units, key=lambda unit: unit.replicate)
