@@ -6,8 +6,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from boxbart.report.items import Results
+from boxbart.study.scorecard import NOT_RUN
 
-HOLDS, PARTLY, FAILS, NOT_RUN = VERDICTS = ("holds", "holds in part", "does not hold", "not run")
+HOLDS, PARTLY, FAILS = "holds", "holds in part", "does not hold"
 
 
 class Check(NamedTuple):

@@ -5,6 +5,9 @@ from numbers import Integral, Real
 import pandas as pd
 from pylatexenc.latexencode import unicode_to_latex
 
+from boxbart.study.scorecard import NOT_RUN
+
+_GAP = "gap"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _WRAP_CHARACTERS = 22
 _TEXT_SHARE_OF_LINE = 0.9
@@ -24,8 +27,16 @@ def display(value: object) -> str:
     return str(value)
 
 
+def with_gaps_not_run(table: pd.DataFrame) -> pd.DataFrame:
+    """Readers see "not run" in the table's empty cells. In the CSV they stay empty, so that numbers stay numbers."""
+    marked = table.copy()
+    marked.attrs[_GAP] = NOT_RUN
+    return marked
+
+
 def display_rows(table: pd.DataFrame) -> list[list[str]]:
-    return [[display(value) for value in row] for row in table.astype(object).itertuples(index=False)]
+    gap = table.attrs.get(_GAP, "")
+    return [[display(value) or gap for value in row] for row in table.astype(object).itertuples(index=False)]
 
 
 def numeric_columns(table: pd.DataFrame) -> list[bool]:

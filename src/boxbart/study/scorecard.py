@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 COLUMNS = ["paper", "item", "setting", "quantity", "published", "ours", "low", "high", "verdict", "source"]
-AGREES, DIFFERS, NOT_RUN = VERDICTS = ("agrees", "differs", "not run")
+AGREES, DIFFERS, NOT_RUN = "agrees", "differs", "not run"
 
 
 class Tolerance(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boxbart.report import xbart
+from boxbart.report import tables, xbart
 from boxbart.report.catalog import ITEMS, items_of
 from boxbart.report.xbart.comparison import ratio
 from boxbart.study import designs
@@ -63,6 +63,19 @@ def test_a_ratio_pairs_data_sets_and_ignores_unpaired_ones(results):
     rows["rmse"] = np.where(rows["method"] == "xbart_2019", 1, 2) * rows["kappa"]
     found = ratio(rows.query("not (method == 'bart_2019' and kappa == 10)"), "xbart_2019", "bart_2019")
     assert found == pytest.approx((0.5, 0.5, 0.5, 4, 4))
+
+
+def test_a_method_left_out_of_a_setting_is_shown_as_not_run_and_tilts_no_average(results):
+    rows = results["xbart2023_simulation"]
+    rows.loc[rows["p"] == 500, "cpu_seconds"] = 1000.0
+    results["xbart2023_simulation"] = rows.query("not (p == 500 and method == 'random_forest')")
+    shown, caption = ITEMS["xbart2023-simulation"].make(results)
+    cells = pd.DataFrame(tables.display_rows(shown), columns=shown.columns)
+    assert list(cells["Random forest"] == "not run") == list(cells["p"] == "500")
+    assert "not run" not in tables.to_csv(shown)
+    assert "Of 8 settings that all methods ran" in caption
+    all_settings = table("xbart2023-simulation-time", results).axes[0]
+    assert {float(points.lines[0].get_xdata()[0]) for points in all_settings.containers} == {1.0}
 
 
 @pytest.mark.parametrize(("ours", "coverage", "verdict"), [(0.4, 0.7, "holds"), (2.0, 0.95, "does not hold")])

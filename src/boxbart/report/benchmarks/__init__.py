@@ -1,6 +1,6 @@
 """The timings beside the peers."""
 
-from boxbart.report.items import Section
+from boxbart.report.items import Section, modules_in
 
 SECTIONS = (
     Section(
@@ -12,9 +12,7 @@ SECTIONS = (
             "and its median wall time kept, so a long call is timed once. Times and errors are geometric means over "
             "problems and replicates."
         ),
-        modules=tuple(
-            f"{__name__}.{name}" for name in ("speed", "requirements", "scaling", "rivals", "machine")
-        ),
+        modules=modules_in(__name__, "speed", "requirements", "scaling", "rivals", "machine"),
         kind="benchmark",
         assumptions=(
             "A generation's time is the mean over a run's first generations, on trap-5. Goldman's hBOA and ours both "

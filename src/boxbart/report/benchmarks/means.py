@@ -7,9 +7,9 @@ import pandas as pd
 
 from boxbart.report.items import Results
 from boxbart.report.tables import display
+from boxbart.study.scorecard import NOT_RUN
 
 OURS = "boxbart"
-NOT_RUN = "not run"
 _NAMES = {"goldman": "Goldman's C++", "edaspy": "EDAspy", "lightgbm": "LightGBM"}
 
 

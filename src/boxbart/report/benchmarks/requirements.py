@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from boxbart.report.benchmarks.means import NOT_RUN, OURS, mean, means, measured, missing, where
+from boxbart.report.benchmarks.means import OURS, mean, means, measured, missing, where
 from boxbart.report.items import Results, item
+from boxbart.study.scorecard import NOT_RUN
 
 DESIGNS = [
     "bench_boa",

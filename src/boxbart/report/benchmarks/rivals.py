@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from boxbart.report.benchmarks.means import NOT_RUN, OURS, duration, mean, means, measured, missing, name
+from boxbart.report.benchmarks.means import OURS, duration, mean, means, measured, missing, name
 from boxbart.report.benchmarks.speed import RMSE_TOLERANCE
 from boxbart.report.items import Results, item
+from boxbart.study.scorecard import NOT_RUN
 
 _SCHEMES, _PEERS = ["binned", "adaptive"], ["stochtree", "xbart"]
 _TIE = 1.1

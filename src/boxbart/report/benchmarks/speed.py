@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from boxbart.report.benchmarks.means import (
-    NOT_RUN,
     OURS,
     duration,
     mean,
@@ -20,6 +19,7 @@ from boxbart.report.benchmarks.means import (
 )
 from boxbart.report.items import Results, item
 from boxbart.report.tables import display
+from boxbart.study.scorecard import NOT_RUN
 
 RMSE_TOLERANCE = 1.03
 COLUMNS = [

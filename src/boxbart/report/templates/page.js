@@ -1,6 +1,6 @@
 function compareCells(left, right, numeric) {
   if (!numeric) return left.localeCompare(right, "en", { numeric: true });
-  const value = (text) => (text ? Number(text.replaceAll(",", "")) : -Number.MAX_VALUE);
+  const value = (text) => (/\d/.test(text) ? Number(text.replaceAll(",", "")) : -Number.MAX_VALUE);
   return value(left) - value(right);
 }
 

@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from boxbart.report import style
 from boxbart.report.items import Results, item
 from boxbart.report.xbart import comparison
+from boxbart.report.xbart.comparison import UNCHANGED
 from boxbart.report.xbart.coverage import TABLE, VARIANTS, XBARTS_TREES
 
 MIXED_RHAT = 1.1
@@ -27,7 +28,7 @@ def chains(results: Results) -> tuple[pd.DataFrame, str]:
         "one cold chain, unless a longer burn-in is named."
     )
     coverage = table["coverage"].droplevel("label")
-    wanted = [("bart_cold", XBARTS_TREES), ("bart_cold_chains", "{}"), ("bart_warm", "{}")]
+    wanted = [("bart_cold", XBARTS_TREES), ("bart_cold_chains", UNCHANGED), ("bart_warm", UNCHANGED)]
     if all(key in coverage for key in wanted):
         one, many, warm = (coverage[key] for key in wanted)
         caption += (

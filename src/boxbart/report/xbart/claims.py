@@ -8,8 +8,8 @@ import pandas as pd
 from boxbart.report.claims import Check, Claim, judge
 from boxbart.report.items import Results, item
 from boxbart.report.xbart.accuracy_2023 import HARD_CONDITIONS, SOURCES
-from boxbart.report.xbart.comparison import SIMULATED, ratio
-from boxbart.report.xbart.coverage import TABLE, UNCHANGED, VARIANTS, XBARTS_TREES
+from boxbart.report.xbart.comparison import SIMULATED, UNCHANGED, ratio
+from boxbart.report.xbart.coverage import TABLE, VARIANTS, XBARTS_TREES
 
 # The scorecard's tolerances also say what "matches" and "considerably" mean.
 CLOSE_RMSE, CLOSE_COVERAGE, NOMINAL = 1.1, 0.05, 0.95

@@ -9,11 +9,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from boxbart.report import style
+from boxbart.report.tables import with_gaps_not_run
 from boxbart.study.statistics import estimate
 
 SIMULATED = ["function", "n", "p", "kappa", "predictors", "noise"]
 REAL = ["source", "data"]
 FUNCTION_NAMES = {"single_index": "single index", "trig_poly": "trig + poly", "friedman": "Friedman"}
+UNCHANGED = "{}"  # The `changes` of a preset as it stands.
 NO_PUBLISHED_VALUE = "no published value on file"
 TIMES = "Times are CPU seconds for tuning, fitting and predicting, without compilation."
 
@@ -103,14 +105,22 @@ def methods_table(rows: pd.DataFrame, shown: Sequence[str]) -> pd.DataFrame:
     for quantity, column in (("RMSE", "rmse"), ("seconds", "cpu_seconds")):
         wide = rows.groupby([*setting, "label"])[column].mean().unstack().reindex(order)[labels]
         blocks.append(wide.reset_index().assign(quantity=quantity)[["quantity", *setting, *labels]])
-    return for_readers(pd.concat(blocks))
+    return with_gaps_not_run(for_readers(pd.concat(blocks)))
+
+
+def run_by_all(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the data sets on which the most methods ran: averages over different ones would not compare."""
+    methods = rows.groupby([*setting_of(rows), "replicate"])["label"].transform("nunique")
+    return rows[methods == methods.max()]
 
 
 def winners(rows: pd.DataFrame) -> str:
-    errors = described(rows).groupby([*setting_of(rows), "label"])["rmse"].mean().unstack()
+    shared = run_by_all(described(rows))
+    errors = shared.groupby([*setting_of(rows), "label"])["rmse"].mean().unstack()
     counts = errors.idxmin(axis=1).value_counts()
     listed = "; ".join(f"{label} in {count}" for label, count in counts.items())
-    return f"Of {len(errors)} settings, the lowest mean RMSE goes to: {listed}."
+    which = " that all methods ran" * (len(shared) < len(rows))
+    return f"Of {len(errors)} settings{which}, the lowest mean RMSE goes to: {listed}."
 
 
 def method_styles(rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
@@ -120,7 +130,7 @@ def method_styles(rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
 
 def accuracy_against_time(groups: Mapping[str, pd.DataFrame]) -> tuple[Figure, str]:
     """A panel for each group that has rows, with each method's RMSE relative to the first method's."""
-    groups = {title: described(rows) for title, rows in groups.items() if len(rows)}
+    groups = {title: run_by_all(described(rows)) for title, rows in groups.items() if len(rows)}
     styles = method_styles(pd.concat(groups.values()))
     reference = next(iter(styles))
     columns = min(len(groups), 2)
@@ -137,7 +147,7 @@ def accuracy_against_time(groups: Mapping[str, pd.DataFrame]) -> tuple[Figure, s
     for axes in panels[len(groups) :]:
         axes.remove()
     style.shared_legend(figure, columns=2 * columns)
-    return (
-        figure,
-        f"RMSE over that of {reference} on the same data, and time, both as geometric means. {TIMES}",
+    return figure, (
+        f"RMSE over that of {reference}, and time, both as geometric means over the data sets that all methods "
+        f"ran. {TIMES}"
     )

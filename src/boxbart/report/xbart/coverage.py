@@ -6,14 +6,14 @@ from matplotlib.figure import Figure
 from boxbart.report import style
 from boxbart.report.items import Results, item
 from boxbart.report.xbart import comparison
-from boxbart.report.xbart.comparison import NO_PUBLISHED_VALUE
+from boxbart.report.xbart.comparison import NO_PUBLISHED_VALUE, UNCHANGED
 from boxbart.study import scorecard
 from boxbart.study.statistics import estimate
 
 TABLE, VARIANTS, PUBLISHED = "xbart2023_coverage", "xbart_coverage_variants", "xbart_intervals"
 SETTING = ["function", "n", "kappa"]
 QUANTITIES = ("coverage", "interval_length", "rmse")
-UNCHANGED, XBARTS_TREES = "{}", '{"n_trees": "rule"}'
+XBARTS_TREES = '{"n_trees": "rule"}'
 # Each preset, and the published method that it stands for.
 SCORED = {"xbart_2023": "xbart", "bart_cold": "bart", "bart_warm": "warm_start"}
 VARIED = SCORED | {"xbart_binned": "xbart"}

@@ -8,11 +8,10 @@ from matplotlib.figure import Figure
 from boxbart.report import style
 from boxbart.report.items import Results, item
 from boxbart.report.xbart import comparison
-from boxbart.report.xbart.comparison import SIMULATED, ratio
+from boxbart.report.xbart.comparison import SIMULATED, UNCHANGED, ratio
 
 SAME = 0.03
 BINNED, ADAPTIVE = "xbart_binned", "xbart_2023"
-UNCHANGED = "{}"
 KNOBS = {"n_sweeps": "sweeps", "burn_in": "burn-in", "n_trees": "trees", "mtry": "mtry"}
 
 
