@@ -76,6 +76,10 @@ def test_departures_say_what_was_left_out():
         "3 replicates instead of 10; 39 of 42 settings; length = 20 instead of 50; without pressure = 20"
     )
     assert changed.departures("boa_penalties_bic") == ""
+    corner = plan(scale="paper", **penalties(skip=[{"pressure": [16, 20], "penalty": "s"}]))
+    assert corner.departures("boa_penalties_k2") == (
+        "40 of 42 settings; none where pressure = 16, 20 and penalty = s"
+    )
     assert plan(**penalties(replicates=0)).departures("boa_penalties_k2") == "not run"
 
 

@@ -119,6 +119,17 @@ def test_the_scorecard_has_each_published_value_once_and_claims_no_evidence(repo
     assert scorecard["source"].str.contains("no evidence").all()
 
 
+def test_the_command_under_an_item_rebuilds_it_with_the_users_changes(smoke_run, tmp_path):
+    study = Study(shutil.copytree(smoke_run, tmp_path / "copy"), designs={"boa_hierarchy": {"replicates": 2}})
+    study.run("boa")
+    page = (study.folder / "reports/smoke/boa.html").read_text(encoding="utf-8")
+    figure, *options = re.search(r"<code>snakemake (\S+boa-fig17.pdf .*?)</code>", page)[1].split()
+    drawn = (study.folder / figure).read_bytes()
+    (study.folder / figure).unlink()
+    boxbart(study.folder, "reproduce", figure, *options)
+    assert (study.folder / figure).read_bytes() == drawn != (smoke_run / figure).read_bytes()
+
+
 def test_a_reference_matches_the_run_that_made_it_and_a_change_shows(smoke_run, tmp_path):
     folder = shutil.copytree(smoke_run, tmp_path / "copy")
     Study(folder).run("reference")

@@ -14,7 +14,7 @@ rule reference:
     resources:
         **needs(seconds=60, megabytes=1000),
     params:
-        outline=lambda wildcards: outline(LAYOUT, INDEX),
+        outline=lambda wildcards: outline(LAYOUT, INDEX, "--configfile config/reference.yaml"),
         published=LAYOUT.published_folder,
     script:
         "../scripts/publish_reference.py"

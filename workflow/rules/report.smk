@@ -2,6 +2,7 @@ from boxbart.report.catalog import ITEMS, SECTIONS
 from boxbart.report.layout import INDEX
 from boxbart.report.outline import outline, page_code
 from boxbart.report.rule_graph import RULE_GRAPH_FILE
+from boxbart.study.changes import same_config
 
 
 rule draw_figure:
@@ -93,7 +94,7 @@ rule assemble_page:
     resources:
         **needs(seconds=10, megabytes=400, per_input_megabyte=EXPANSION),
     params:
-        outline=lambda wildcards: outline(LAYOUT, wildcards.page),
+        outline=lambda wildcards: outline(LAYOUT, wildcards.page, same_config(config, SCALE)),
         code=page_code(),
     script:
         "../scripts/assemble_page.py"

@@ -10,14 +10,15 @@ from boxbart.report.layout import Layout
 from boxbart.study.seeds import digest
 
 
-def outline(layout: Layout, page: str) -> dict[str, Any]:
+def outline(layout: Layout, page: str, arguments: str) -> dict[str, Any]:
+    """`arguments` make Snakemake load the same config again."""
     config = layout.plan.config
     rendered = {item.name for item in layout.items(page)}
     return {
         "page": page,
         "scale": config.scale,
         "seed": config.seed,
-        "arguments": f"--config scale={config.scale}",
+        "arguments": arguments,
         "sections": [
             {
                 "title": section.title,

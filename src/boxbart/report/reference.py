@@ -14,13 +14,12 @@ from boxbart.report.page import assemble
 from boxbart.report.render import join_scorecards, render, write_text
 from boxbart.study.errors import StudyError
 
-CONFIG_FILE = "config/reference.yaml"
 OUTLINE_FILE = "outline.json"
 
 
 def publish(outline: dict[str, Any], data_files: Sequence[str], published: Path, folder: Path) -> None:
     """Replace the reference in `folder`, once the new one is whole."""
-    outline = outline | {"commit": _commit(published), "arguments": f"--configfile {CONFIG_FILE}"}
+    outline = outline | {"commit": _commit(published)}
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         draft = Path(scratch, folder.name)
         (draft / "data").mkdir(parents=True)

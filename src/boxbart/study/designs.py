@@ -48,9 +48,10 @@ def departures(config: Config, protocol: Config, name: str) -> str:
     ours, full = list(_settings(config, name)), list(_settings(protocol, name))
     if not ours:
         return "not run" if full else ""
-    notes = list(_changed_replicates(config, config.designs[name], ours, protocol.designs[name].replicates))
+    design = config.designs[name]
+    notes = list(_changed_replicates(config, design, ours, protocol.designs[name].replicates))
     if full:
-        notes += _changed_settings(ours, full)
+        notes += [*_changed_settings(ours, full), *_skipped_combinations(config, design, full)]
     methods = dict.fromkeys(settings.get("method") for settings in ours)
     changed = [m.label for key, m in protocol.methods.items() if key in methods and m != config.methods[key]]
     if changed:
@@ -67,9 +68,7 @@ def _changed_replicates(
     if design.replicates != wanted:
         yield f"{counted(design.replicates)} instead of {wanted}"
     for fewer in design.fewer:
-        matched = [settings for settings in ours if _matches(config, settings, fewer.where)]
-        if matched and fewer.replicates < design.replicates:
-            where = " and ".join(f"{key} = {', '.join(_levels(matched, key))}" for key in fewer.where)
+        if fewer.replicates < design.replicates and (where := _matched(config, ours, fewer.where)):
             yield f"{counted(fewer.replicates)} where {where}"
 
 
@@ -84,6 +83,19 @@ def _changed_settings(ours: list[dict[str, Any]], full: list[dict[str, Any]]) ->
             yield f"{key} = {added}" + (f" instead of {lost}" if lost else "")
         elif lost:
             yield f"without {key} = {lost}"
+
+
+def _skipped_combinations(config: Config, design: Design, full: list[dict[str, Any]]) -> Iterator[str]:
+    """A rule on one setting removes a whole level, which `_changed_settings` names."""
+    for rule in design.skip:
+        if len(rule) > 1 and (where := _matched(config, full, rule)):
+            yield f"none where {where}"
+
+
+def _matched(config: Config, settings: list[dict[str, Any]], rule: dict[str, Any]) -> str:
+    """The levels that the rule picks out, in words. Empty if it matches nothing."""
+    matched = [one for one in settings if _matches(config, one, rule)]
+    return " and ".join(f"{key} = {', '.join(_levels(matched, key))}" for key in rule if matched)
 
 
 def _levels(settings: list[dict[str, Any]], key: str) -> list[str]:
