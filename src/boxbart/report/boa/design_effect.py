@@ -1,6 +1,7 @@
 """Ours: why the s-penalty works, and a penalty that is measured instead."""
 
-import numpy as np
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -25,6 +26,8 @@ _SCHEMES = {
     "truncation": "truncation",
 }
 _ACCURACIES = {"msa": "MSA", "linkage_precision": "precision of the linkage graph"}
+_FIRST = "smallest s"
+_RING: dict[str, Any] = {"marker": "o", "markersize": 9, "color": "0.3", "fillstyle": "none", "linestyle": ""}
 _ALL_PENALTIES = ["boa_penalties_k2", "boa_design_effect"]
 
 
@@ -78,15 +81,14 @@ def frontier(results: Results) -> tuple[Figure, str]:
     rows = rows_of(results, _ALL_PENALTIES).query("selection == 'tournament'")
     figure, all_axes = style.panels(1, 2, height=3.0)
     for axes, (quantity, name) in zip(all_axes, _ACCURACIES.items(), strict=True):
-        axes.set(ylim=(0, 1.04))
         _plot_against_cost(axes, rows, quantity)
         axes.set(ylabel=name)
-    style.shared_legend(figure)
+    style.shared_legend(figure, columns=6, last=(_FIRST,))
     return figure, (
-        "Trap-5 with K2. Each line runs through the tournament sizes, with the first and last marked. MSA is a "
-        "precision, and says nothing of links that were missed. Here few are: recall, the share of true links that "
-        f"any of a run's models held, is at least {points(rows, 'recall')['mean'].min():.3f} at every point. The "
-        f"linkage graph weighs the evidence of all generations. {BARS}"
+        "Trap-5 with K2. Each line starts at its ring and runs through the tournament sizes. Note the two vertical "
+        "scales. MSA is a precision, and says nothing of links that were missed. Here few are: recall, the share of "
+        f"true links that any of a run's models held, is at least {points(rows, 'recall')['mean'].min():.3f} at "
+        f"every point. The linkage graph weighs the evidence of all generations. {BARS}"
     )
 
 
@@ -95,13 +97,6 @@ def _plot_against_cost(axes: Axes, rows: pd.DataFrame, quantity: str) -> None:
     for penalty, line in points(rows, quantity).merge(cost).dropna(subset="mean").groupby("penalty"):
         look = penalty_style(str(penalty))
         style.plot_estimates(axes, line["evaluations"], line, label=penalty_name(str(penalty)), **look)
-        for end in line.iloc[np.unique([0, len(line) - 1])].itertuples():
-            beside = {
-                "xytext": (3, -8),
-                "textcoords": "offset points",
-                "fontsize": 6.5,
-                "color": look["color"],
-            }
-            axes.annotate(end.pressure, (end.evaluations, end.mean), **beside)
+        axes.plot(*line[["evaluations", "mean"]].iloc[0], label=_FIRST, **_RING)
     axes.set(xlabel="evaluations")
     style.log_axis(axes.xaxis)
