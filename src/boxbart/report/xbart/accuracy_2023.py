@@ -42,8 +42,17 @@ def table3(results: Results) -> tuple[pd.DataFrame, str]:
     )
     return comparison.methods_table(rows, ["data", "source", "rows", "predictors"]), (
         "Mean test RMSE over random splits, with five sixths for training. The bundled sets ship inside "
-        f"scikit-learn and statsmodels, and are not the paper's.{absent} {comparison.winners(rows)} {TIMES} "
-        f"There is {NO_PUBLISHED_VALUE}."
+        f"scikit-learn and statsmodels, and are not the paper's.{absent} {comparison.winners(rows)}"
+        f"{_tuning_lost(rows)} {TIMES} There is {NO_PUBLISHED_VALUE}."
+    )
+
+
+def _tuning_lost(rows: pd.DataFrame) -> str:
+    """The grid is assumed, so a reader should know where it serves XGBoost badly."""
+    untuned = comparison.ratio(rows, "xgboost", "xgboost_tuned")
+    return (
+        f" Default XGBoost beats the tuned one on {untuned.below} of {untuned.settings} sets: the assumed grid does "
+        "not include the defaults." * (untuned.below > 0)
     )
 
 

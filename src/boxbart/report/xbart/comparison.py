@@ -30,7 +30,7 @@ class Ratio(NamedTuple):
     settings: int
 
     def __str__(self) -> str:
-        interval = f" (95% interval {self.low:.2f} to {self.high:.2f})" if np.isfinite(self.low) else ""
+        interval = f" (95% interval {self.low:#.3g} to {self.high:#.3g})" if np.isfinite(self.low) else ""
         return f"{self.mean:#.3g}{interval}"
 
 
