@@ -38,7 +38,8 @@ PAPER_2023 = Section(
     headline="The XBART papers (2019 and 2023)",
     caveat=(
         "Neither paper's text was available. The only values on file are those of the 2023 coverage table. They are "
-        "second-hand, and the table does not state its number of trees."
+        "second-hand, and the table does not state its number of trees. A verdict follows the point estimates; "
+        "each claim's evidence says where an interval leaves it open."
     ),
     assumptions=(
         "The paper's text was not available. Table 4's values are second-hand, from the design notes of dbarts, and "
