@@ -6,8 +6,8 @@ from scipy import optimize, stats
 
 from boxbart.xbart import BARTRegressor
 from boxbart.xbart._grow.sampler import sample_binned
-from boxbart.xbart._mcmc._priors import leaf_variance, noise_scale, rough_noise_variance
-from boxbart.xbart._mcmc._start import plant
+from boxbart.xbart._mcmc.priors import leaf_variance, noise_scale, rough_noise_variance
+from boxbart.xbart._mcmc.start import plant
 from boxbart.xbart._training import TrainingSet
 
 

@@ -8,8 +8,8 @@ import pytest
 from scipy import stats
 
 from boxbart.xbart._binning import bin_columns
-from boxbart.xbart._mcmc._chain import run_chain
-from boxbart.xbart._mcmc._state import Chain, Predictors, Prior
+from boxbart.xbart._mcmc.chain import run_chain
+from boxbart.xbart._mcmc.state import Chain, Predictors, Prior
 from boxbart.xbart._predict import predict_draws, predict_mean
 from boxbart.xbart._random import new_stream
 

@@ -6,9 +6,9 @@ import pytest
 from boxbart.xbart._binning import bin_columns
 from boxbart.xbart._forest import RULE, Forest
 from boxbart.xbart._grow.sampler import Settings, sample_binned
-from boxbart.xbart._mcmc._chain import run_chain
-from boxbart.xbart._mcmc._start import plant
-from boxbart.xbart._mcmc._state import MAX_LEAVES, Chain, Predictors, Prior
+from boxbart.xbart._mcmc.chain import run_chain
+from boxbart.xbart._mcmc.start import plant
+from boxbart.xbart._mcmc.state import MAX_LEAVES, Chain, Predictors, Prior
 from boxbart.xbart._predict import predict_draws
 from boxbart.xbart._random import new_stream
 

@@ -15,10 +15,10 @@ from boxbart.xbart._base import ForestRegressor
 from boxbart.xbart._binning import Binned, bin_columns
 from boxbart.xbart._forest import Forest
 from boxbart.xbart._grow.sampler import Settings, default_n_trees, sample_binned
-from boxbart.xbart._mcmc._chain import run_chain
-from boxbart.xbart._mcmc._priors import leaf_variance, noise_scale, rough_noise_variance
-from boxbart.xbart._mcmc._start import plant
-from boxbart.xbart._mcmc._state import Chain, Predictors, Prior, bytes_per_chain
+from boxbart.xbart._mcmc.chain import run_chain
+from boxbart.xbart._mcmc.priors import leaf_variance, noise_scale, rough_noise_variance
+from boxbart.xbart._mcmc.start import plant
+from boxbart.xbart._mcmc.state import Chain, Predictors, Prior, bytes_per_chain
 from boxbart.xbart._predict import reduce_draws
 from boxbart.xbart._random import new_stream
 from boxbart.xbart._threads import map_in_threads

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from boxbart._jit import subroutine
-from boxbart.xbart._mcmc._rows import subtract_by_leaf, sum_by_leaf, sum_of_squares
-from boxbart.xbart._mcmc._rules import draw_rule
-from boxbart.xbart._mcmc._state import MAX_LEAVES, Chain, Predictors, Prior, Tree
-from boxbart.xbart._mcmc._tree import merge, n_leaves, split
+from boxbart.xbart._mcmc.rows import subtract_by_leaf, sum_by_leaf, sum_of_squares
+from boxbart.xbart._mcmc.rules import draw_rule
+from boxbart.xbart._mcmc.state import MAX_LEAVES, Chain, Predictors, Prior, Tree
+from boxbart.xbart._mcmc.tree import merge, n_leaves, split
 from boxbart.xbart._random import below, gamma, normal, uniform
 
 _NO_NODE = -1

@@ -5,10 +5,10 @@ import numpy as np
 from boxbart._jit import kernel, subroutine
 from boxbart.xbart._binning import MISSING
 from boxbart.xbart._forest import EVERYWHERE, Forest
-from boxbart.xbart._mcmc._rows import subtract_by_leaf
-from boxbart.xbart._mcmc._rules import set_cut
-from boxbart.xbart._mcmc._state import CODE_WORDS, MAX_LEAVES, Chain, Predictors, Tree
-from boxbart.xbart._mcmc._tree import n_leaves, split
+from boxbart.xbart._mcmc.rows import subtract_by_leaf
+from boxbart.xbart._mcmc.rules import set_cut
+from boxbart.xbart._mcmc.state import CODE_WORDS, MAX_LEAVES, Chain, Predictors, Tree
+from boxbart.xbart._mcmc.tree import n_leaves, split
 
 
 def plant(chain: Chain, predictors: Predictors, forest: Forest, draw: int) -> bool:

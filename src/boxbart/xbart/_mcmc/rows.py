@@ -8,8 +8,8 @@ import numpy as np
 from boxbart._jit import subroutine
 from boxbart._lanes import full, load, look_up, lowest_bit, popcount, store, to_bits, to_mask, total, where
 from boxbart.xbart._binning import MISSING
-from boxbart.xbart._mcmc._rules import has_code
-from boxbart.xbart._mcmc._state import BLOCK
+from boxbart.xbart._mcmc.rules import has_code
+from boxbart.xbart._mcmc.state import BLOCK
 
 _WIDTH = 32
 _TABLE = 8

@@ -9,7 +9,7 @@ import numpy as np
 from boxbart._jit import subroutine
 from boxbart._lanes import lowest_bit, popcount
 from boxbart.xbart._binning import MISSING
-from boxbart.xbart._mcmc._state import CODE_WORDS, Predictors
+from boxbart.xbart._mcmc.state import CODE_WORDS, Predictors
 from boxbart.xbart._random import below, random_word, uniform
 
 _ONE = np.uint64(1)

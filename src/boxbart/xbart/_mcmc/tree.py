@@ -3,9 +3,9 @@
 import numpy as np
 
 from boxbart._jit import subroutine
-from boxbart.xbart._mcmc._rows import move_above_cut, move_outside_set, relabel, sum_by_leaf
-from boxbart.xbart._mcmc._rules import is_splittable
-from boxbart.xbart._mcmc._state import Predictors, Tree
+from boxbart.xbart._mcmc.rows import move_above_cut, move_outside_set, relabel, sum_by_leaf
+from boxbart.xbart._mcmc.rules import is_splittable
+from boxbart.xbart._mcmc.state import Predictors, Tree
 
 
 @subroutine

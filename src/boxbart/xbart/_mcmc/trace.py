@@ -7,8 +7,8 @@ import numpy as np
 from boxbart._jit import subroutine
 from boxbart.xbart._binning import MISSING
 from boxbart.xbart._forest import EVERYWHERE, LEAF, RULE, SPLIT, Forest
-from boxbart.xbart._mcmc._rules import has_code
-from boxbart.xbart._mcmc._state import CODE_WORDS, MAX_LEAVES, Predictors, Tree
+from boxbart.xbart._mcmc.rules import has_code
+from boxbart.xbart._mcmc.state import CODE_WORDS, MAX_LEAVES, Predictors, Tree
 
 _USED = np.dtype([("splits", "i8"), ("leaves", "i8")])
 _FIRST_SIZE = 1 << 14

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from boxbart._jit import kernel
-from boxbart.xbart._mcmc._state import Chain, Predictors, Prior, Tree
-from boxbart.xbart._mcmc._trace import Trace, has_room, record_tree
-from boxbart.xbart._mcmc._update import update_tree, update_variance
+from boxbart.xbart._mcmc.state import Chain, Predictors, Prior, Tree
+from boxbart.xbart._mcmc.trace import Trace, has_room, record_tree
+from boxbart.xbart._mcmc.update import update_tree, update_variance
 from boxbart.xbart._training import Posterior
 
 _ROWS_PER_SLICE = 10**8
