@@ -69,7 +69,8 @@ class _CompileNotice(event.Listener):
 
     def on_start(self, started: event.Event) -> None:
         package = ".".join(str(started.data["dispatcher"].py_func.__module__).split(".")[:2])
-        if package.startswith("boxbart.") and package not in self.announced:
+        is_ours_and_public = package.startswith("boxbart.") and not package.startswith("boxbart._")
+        if is_ours_and_public and package not in self.announced:
             self.announced.add(package)
             logging.getLogger(package).warning(
                 "%s is compiling for this machine; later runs reuse it.", package

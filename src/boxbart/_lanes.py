@@ -9,10 +9,13 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
+
+from boxbart._jit import subroutine
 
 intrinsic: Any = extending.intrinsic  # Its own annotations count the typing context as an argument.
 _INDEX = ir.IntType(32)
@@ -169,6 +172,12 @@ def popcount(_: Any, bits: Any) -> Any:
 def lowest_bit(_: Any, word: Any) -> Any:
     """The position of a word's lowest one, or 64 if it has none."""
     return types.uint64(types.uint64), lambda _, builder, __, args: builder.cttz(args[0], cgutils.false_bit)
+
+
+@subroutine(_nrt=False, forceinline=True)
+def has_bit(words: np.ndarray, position: Any) -> np.uint64:
+    """One bit of a set that is held in an array of words: 0 or 1."""
+    return np.uint64(words[np.uint64(position) >> 6]) >> (position & 63) & np.uint64(1)
 
 
 def _define(function: Callable[..., Any], instruction: str) -> None:

@@ -30,6 +30,14 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
     return _aligned(np.zeros, shape, dtype)
 
 
+def doubled(array: np.ndarray, task: str) -> np.ndarray:
+    """A copy with as many zero rows again. It copies bytes, because NumPy copies records field by field."""
+    require_memory(2 * array.nbytes, task)
+    larger = aligned_zeros((2 * len(array), *array.shape[1:]), array.dtype)
+    larger[: len(array)].view(np.uint8)[:] = array.view(np.uint8)
+    return larger
+
+
 def _aligned(allocate: Callable[..., np.ndarray], shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
     buffer = allocate(math.prod(map(int, shape)) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
     return np.ndarray(shape, dtype, buffer, -buffer.ctypes.data % _CACHE_LINE)

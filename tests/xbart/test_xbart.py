@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boxbart.xbart import XBARTRegressor
-from boxbart.xbart._grow.sampler import default_n_trees
+from boxbart.xbart import XBARTRegressor, default_n_trees
 
 both_schemes = pytest.mark.parametrize("cutpoints", ["binned", "adaptive"])
 

@@ -56,11 +56,6 @@ def individual(columns: np.ndarray, index: int) -> np.ndarray:
 
 
 @inline
-def has_bit(words: np.ndarray, position: Any) -> Any:
-    return (words[np.uint64(position) >> 6] >> (position & 63)) & ONE
-
-
-@inline
 def set_bit(words: np.ndarray, position: Any) -> None:
     words[position >> 6] |= ONE << (position & 63)
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from boxbart._lanes import load, lowest_bit, popcount, store
-from boxbart.boa._bits import FULL, ONE, has_bit
+from boxbart._lanes import has_bit, load, lowest_bit, popcount, store
+from boxbart.boa._bits import FULL, ONE
 from boxbart.boa._pool import Pool
 from boxbart.boa._simd import (
     COUNT_LANES,

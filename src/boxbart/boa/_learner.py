@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from boxbart._lanes import popcount
-from boxbart._memory import aligned_empty, require_memory
+from boxbart._memory import aligned_empty, doubled
 from boxbart.boa._bits import pack_rows, row_words
 from boxbart.boa._checks import MAX_LENGTH, MAX_POPULATION, one_of, whole_number
 from boxbart.boa._counting import count_column
@@ -91,14 +91,8 @@ class Learner:
         full = ["nodes"] if search.tally["nodes"][0] + 2 > len(search.nodes) else []
         if search.tally["slots"][0] == len(search.counts):
             full += ["counts", "freed", "stack", "queue"]
-        self._search = search._replace(**{name: _doubled(getattr(search, name)) for name in full})
-
-
-def _doubled(array: np.ndarray) -> np.ndarray:
-    require_memory(2 * array.nbytes, "the network, which a higher penalty would keep smaller,")
-    larger = aligned_empty((2 * len(array), *array.shape[1:]), array.dtype)
-    larger.view(np.uint8)[: len(array.view(np.uint8))] = array.view(np.uint8)
-    return larger
+        task = "the network, which a higher penalty would keep smaller,"
+        self._search = search._replace(**{name: doubled(getattr(search, name), task) for name in full})
 
 
 def greedy_steps(model: Model) -> np.ndarray:

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from boxbart._lanes import load, lowest_bit, store, to_bits
+from boxbart._lanes import has_bit, load, lowest_bit, store, to_bits
 from boxbart._memory import aligned_empty
-from boxbart.boa._bits import FULL, ONE, column_words, has_bit
+from boxbart.boa._bits import FULL, ONE, column_words
 from boxbart.boa._random import random_words, start_stream, uniform_at
 from boxbart.boa._search import NODE
 from boxbart.boa._simd import LANES, entry, inline, spread

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boxbart._lanes import lowest_bit
-from boxbart.boa._bits import ONE, has_bit, set_bit
+from boxbart._lanes import has_bit, lowest_bit
+from boxbart.boa._bits import ONE, set_bit
 from boxbart.boa._counting import (
     MAX_LISTED,
     count_column,

@@ -48,9 +48,8 @@ class NKLandscape(Problem):
     @cached_property
     def optimum(self) -> float:
         """By dynamic programming. It adds in the same order as the fitness, so the two round alike."""
-        best = np.zeros(
-            2 ** (self.k + 1 - self.step)
-        )  # for each value of the bits shared with the next table
+        # One entry for each value of the bits that are shared with the next table.
+        best = np.zeros(2 ** (self.k + 1 - self.step))
         for table in self.tables:
             best = (best[:, None] + table.reshape(len(best), -1)).reshape(-1, len(best)).max(axis=0)
         return float(best.max())

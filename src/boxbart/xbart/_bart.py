@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from numbers import Integral, Real
+from numbers import Integral
 from threading import Event, Lock
 from typing import Any
 
@@ -14,16 +14,16 @@ from boxbart._memory import require_memory
 from boxbart.xbart._base import ForestRegressor
 from boxbart.xbart._binning import Binned, bin_columns
 from boxbart.xbart._forest import Forest
-from boxbart.xbart._grow.sampler import Settings, default_n_trees, sample_binned
+from boxbart.xbart._grow.sampler import Settings, sample_binned
 from boxbart.xbart._mcmc.chain import run_chain
 from boxbart.xbart._mcmc.priors import leaf_variance, noise_scale, rough_noise_variance
 from boxbart.xbart._mcmc.start import plant
 from boxbart.xbart._mcmc.state import Chain, Predictors, Prior, bytes_per_chain
+from boxbart.xbart._parameters import check_between, check_n_trees, default_n_trees
 from boxbart.xbart._predict import reduce_draws
 from boxbart.xbart._random import new_stream
 from boxbart.xbart._threads import map_in_threads
 from boxbart.xbart._training import Posterior, TrainingSet
-from boxbart.xbart._xbart import MAX_TREES
 
 _MIN_TREES = 100
 _VALUES_FOR_RUNS_SIDE_BY_SIDE = 3_000_000
@@ -208,20 +208,16 @@ class BARTRegressor(ForestRegressor):
     def _check_parameters(self) -> None:
         if self.init not in ("xbart", "cold"):
             raise ValueError(f"init must be 'xbart' or 'cold'; got {self.init!r}.")
-        if self.n_trees is not None:
-            check_scalar(self.n_trees, "n_trees", Integral, min_val=1, max_val=MAX_TREES)
+        check_n_trees(self.n_trees)
         if self.n_xbart_runs is not None:
             check_scalar(self.n_xbart_runs, "n_xbart_runs", Integral, min_val=1)
         for name, least in (("n_chains", 1), ("n_draws", 1), ("burn_in", 0)):
             check_scalar(getattr(self, name), name, Integral, min_val=least)
-        for name, low, high in (("alpha", 0, 1), ("q", 0, 1), ("k", 0, np.inf)):
-            if not low < check_scalar(getattr(self, name), name, Real) < high:
-                raise ValueError(
-                    f"{name} must lie strictly between {low} and {high}; got {getattr(self, name)}."
-                )
-        for name, least in (("beta", 0), ("nu", 1)):
-            if not least <= check_scalar(getattr(self, name), name, Real) < np.inf:
-                raise ValueError(f"{name} must be finite and at least {least}; got {getattr(self, name)}.")
+        check_between(self.alpha, "alpha", 0, 1)
+        check_between(self.beta, "beta", 0, or_low=True)
+        check_between(self.k, "k", 0)
+        check_between(self.nu, "nu", 1, or_low=True)
+        check_between(self.q, "q", 0, 1)
 
 
 def _even_normals(count: int) -> np.ndarray:

@@ -3,11 +3,10 @@
 import numpy as np
 
 from boxbart._jit import kernel, subroutine
-from boxbart._lanes import full, load, store, to_bits, to_mask, where
+from boxbart._lanes import full, has_bit, load, store, to_bits, to_mask, where
 from boxbart.xbart._forest import EVERYWHERE, Forest
 
 BLOCK = 64
-_ONE = np.uint64(1)
 
 
 @subroutine
@@ -23,8 +22,7 @@ def _apply_rules(rules: np.ndarray, block: np.ndarray, going_left: np.ndarray) -
                 if np.isnan(value):
                     rows |= np.uint64(rule.missing_left) << np.uint64(row)
                 else:
-                    code = int(value)
-                    rows |= (rule.categories[code >> 6] >> np.uint64(code & 63) & _ONE) << np.uint64(row)
+                    rows |= has_bit(rule.categories, int(value)) << np.uint64(row)
         elif rule.missing_left:
             rows = ~to_bits(x > rule.threshold)  # NaN fails every comparison.
         else:

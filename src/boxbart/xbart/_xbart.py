@@ -1,7 +1,7 @@
 """`XBARTRegressor`."""
 
 import math
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -9,16 +9,10 @@ from sklearn.utils import check_scalar
 
 from boxbart.xbart._base import ForestRegressor
 from boxbart.xbart._binning import MAX_BINS, bin_columns
-from boxbart.xbart._grow.sampler import (
-    Settings,
-    default_n_trees,
-    sample_adaptive,
-    sample_binned,
-)
+from boxbart.xbart._grow.sampler import Settings, sample_adaptive, sample_binned
 from boxbart.xbart._limits import require_comparable_weights
+from boxbart.xbart._parameters import check_between, check_n_trees, default_n_trees
 from boxbart.xbart._training import Posterior, TrainingSet
-
-MAX_TREES = 10_000
 
 
 class XBARTRegressor(ForestRegressor):
@@ -121,20 +115,13 @@ class XBARTRegressor(ForestRegressor):
         check_scalar(self.burn_in, "burn_in", Integral, min_val=0)
         if self.burn_in >= self.n_sweeps:
             raise ValueError(f"burn_in={self.burn_in} would discard all of n_sweeps={self.n_sweeps}.")
-        _check_between(self.alpha, "alpha", 0, 1)
-        if self.beta != 0:
-            _check_between(self.beta, "beta", 0, 100)
+        check_between(self.alpha, "alpha", 0, 1)
+        check_between(self.beta, "beta", 0, 100, or_low=True)
         if self.tau is not None:
-            _check_between(self.tau, "tau", 1e-6, 10)
-        if self.n_trees is not None:
-            check_scalar(self.n_trees, "n_trees", Integral, min_val=1, max_val=MAX_TREES)
+            check_between(self.tau, "tau", 1e-6, 10)
+        check_n_trees(self.n_trees)
         if self.mtry not in (None, "sqrt"):
             check_scalar(self.mtry, "mtry", Integral, min_val=1)
         if self.n_cutpoints != "sqrt":
             check_scalar(self.n_cutpoints, "n_cutpoints", Integral, min_val=1)
         check_scalar(self.max_bins, "max_bins", Integral, min_val=2, max_val=MAX_BINS)
-
-
-def _check_between(value: float, name: str, low: float, high: float) -> None:
-    if not low < check_scalar(value, name, Real) < high:
-        raise ValueError(f"{name} must be above {low} and below {high}, not {value}.")

@@ -8,7 +8,6 @@ from boxbart.study.errors import StudyError
 from boxbart.study.xbart import methods, real, simulated
 from boxbart.study.xbart.accuracy import measure
 from boxbart.study.xbart.data import bundled, prepared
-from boxbart.study.xbart.methods.ours import papers_trees
 from boxbart.study.xbart.simulation import FUNCTIONS, simulate
 
 
@@ -52,7 +51,11 @@ def test_tuning_finds_the_depth_that_an_interaction_needs():
 
 
 def test_the_rule_for_trees_gives_the_published_counts():
-    assert [papers_trees(n) for n in (300, 10_000, 50_000, 250_000)] == [30, 34, 72, 143]
+    rule = preset("bart", n_trees="rule")
+    counts = [
+        methods.build(rule, rows, seed=0, warm_up=False).n_trees for rows in (300, 10_000, 50_000, 250_000)
+    ]
+    assert counts == [30, 34, 72, 143]
 
 
 def test_a_split_holds_each_row_once():

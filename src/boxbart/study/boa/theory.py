@@ -14,9 +14,10 @@ def _density(x: float) -> float:
 
 def tournament_intensity(size: int) -> float:
     """The expected maximum of `size` standard normal values."""
-    return integrate.quad(lambda x: x * size * _density(x) * special.ndtr(x) ** (size - 1), -np.inf, np.inf)[
-        0
-    ]
+    mean, _ = integrate.quad(
+        lambda x: x * size * _density(x) * special.ndtr(x) ** (size - 1), -np.inf, np.inf
+    )
+    return mean
 
 
 def truncation_intensity(fraction: float) -> float:

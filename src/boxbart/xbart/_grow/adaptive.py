@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from boxbart._jit import subroutine
+from boxbart._lanes import has_bit
 from boxbart._memory import aligned_zeros
-from boxbart.xbart._grow.categories import contains
 from boxbart.xbart._grow.draw import Cut
 from boxbart.xbart._grow.layout import Layout
 from boxbart.xbart._grow.machine import at, put
@@ -112,7 +112,7 @@ def divide(
     n_light = 0
     for place in range(len(rows)):
         row = at(rows, place)
-        left = contains(subset, int(values[row])) == 1 if categorical else place < n_left
+        left = bool(has_bit(subset, int(values[row]))) if categorical else place < n_left
         if left == cut.left_is_lighter:
             put(leaves, row, leaf)
             n_light += 1

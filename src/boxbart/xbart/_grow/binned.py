@@ -11,10 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from boxbart._jit import subroutine
-from boxbart._lanes import full, load, lowest_bit, popcount, store, to_bits
+from boxbart._lanes import full, has_bit, load, lowest_bit, popcount, store, to_bits
 from boxbart._memory import aligned_zeros
 from boxbart.xbart._binning import MISSING, Binned
-from boxbart.xbart._grow.categories import contains
 from boxbart.xbart._grow.draw import Cut
 from boxbart.xbart._grow.layout import Layout, longest_block, whole_node_entry
 from boxbart.xbart._grow.machine import WORD, at, prefetch, put
@@ -176,7 +175,7 @@ def _rows_in_subset(word: int, codes: np.ndarray, subset: np.ndarray) -> int:
     inside = 0
     while word:
         bit = np.int64(lowest_bit(word))
-        inside |= contains(subset, np.int64(at(codes, bit))) << bit
+        inside |= np.int64(has_bit(subset, at(codes, bit))) << bit
         word &= word - 1
     return inside
 

@@ -46,11 +46,6 @@ def in_bin(plane: np.ndarray, first_entry: int, code: int) -> int:
     return plane[entry] - (plane[entry - LANES] if code > 0 else 0)
 
 
-@subroutine(forceinline=True)
-def contains(subset: np.ndarray, code: int) -> int:
-    return (subset[code // WORD] >> (code % WORD)) & 1
-
-
 @subroutine
 def rank_categories(
     criterion: Criterion, tallies: np.ndarray, start: int, size: int, width: int, ranking: Ranking

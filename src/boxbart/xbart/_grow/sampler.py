@@ -23,7 +23,6 @@ from boxbart.xbart._grow.variables import new_proposals
 from boxbart.xbart._random import new_stream
 from boxbart.xbart._training import Posterior, TrainingSet
 
-_MIN_TREES = 30
 _WORKING_BYTES_PER_ROW = 40
 _BYTES_PER_KEPT_TREE = 2000  # Ten nodes, with the copies made while storing them.
 # Each thread reads every other's histograms, so t threads pay only with this many rows times t².
@@ -41,12 +40,6 @@ class Settings(NamedTuple):
     beta: float = 1.25
     tau: float | None = None
     mtry: int | None = None
-
-
-def default_n_trees(n_rows: int) -> int:
-    """The papers' ⌊¼ (ln n)^(ln ln n)⌋, with a floor for small samples."""
-    log_rows = math.log(max(n_rows, 3))
-    return max(int(log_rows ** math.log(log_rows) / 4), _MIN_TREES)
 
 
 def sample_binned(

@@ -6,9 +6,20 @@ Arrays over rows are padded to a multiple of BLOCK, with a label that no leaf ha
 import numpy as np
 
 from boxbart._jit import subroutine
-from boxbart._lanes import full, load, look_up, lowest_bit, popcount, store, to_bits, to_mask, total, where
+from boxbart._lanes import (
+    full,
+    has_bit,
+    load,
+    look_up,
+    lowest_bit,
+    popcount,
+    store,
+    to_bits,
+    to_mask,
+    total,
+    where,
+)
 from boxbart.xbart._binning import MISSING
-from boxbart.xbart._mcmc.rules import has_code
 from boxbart.xbart._mcmc.state import BLOCK
 
 _WIDTH = 32
@@ -90,7 +101,7 @@ def move_outside_set(
         moving = waiting = to_bits(label == old)
         while waiting:
             row = np.int64(lowest_bit(waiting))
-            moving ^= np.uint64(has_code(left_codes, codes[start + row])) << np.uint64(row)
+            moving ^= has_bit(left_codes, codes[start + row]) << np.uint64(row)
             waiting &= waiting - np.uint64(1)
         store(labels, start, where(to_mask(moving), new, label))
         moved += popcount(moving)

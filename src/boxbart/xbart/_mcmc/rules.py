@@ -7,17 +7,10 @@ uniform over the open ones, and a categorical rule over the ways to divide the o
 import numpy as np
 
 from boxbart._jit import subroutine
-from boxbart._lanes import lowest_bit, popcount
+from boxbart._lanes import has_bit, lowest_bit, popcount
 from boxbart.xbart._binning import MISSING
 from boxbart.xbart._mcmc.state import CODE_WORDS, Predictors
 from boxbart.xbart._random import below, random_word, uniform
-
-_ONE = np.uint64(1)
-
-
-@subroutine
-def has_code(codes: np.ndarray, code: int) -> bool:
-    return codes[code >> 6] >> np.uint64(code & 63) & _ONE == _ONE
 
 
 @subroutine
@@ -82,7 +75,7 @@ def _draw_cut(node: np.record, open_codes: np.ndarray, n_open: int, stream: np.n
     while not open_codes[word]:
         word += 1
     lowest = 64 * word + lowest_bit(open_codes[word])
-    has_missing = has_code(open_codes, np.int64(MISSING))
+    has_missing = bool(has_bit(open_codes, np.int64(MISSING)))
     n_cuts = n_open - has_missing - 1
     if has_missing and (n_cuts == 0 or uniform(stream) < 1 / 3):
         cut, missing_left = lowest + n_cuts, False
@@ -99,4 +92,4 @@ def _draw_subset(node: np.record, open_codes: np.ndarray, n_open: int, stream: n
         for word in range(CODE_WORDS):
             node.left_codes[word] = open_codes[word] & random_word(stream)
             n_left += popcount(node.left_codes[word])
-    node.missing_left = has_code(node.left_codes, np.int64(MISSING))
+    node.missing_left = has_bit(node.left_codes, np.int64(MISSING))

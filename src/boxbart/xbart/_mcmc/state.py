@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boxbart._memory import aligned_zeros
 from boxbart.xbart._binning import MISSING, Binned
 
 BLOCK = 64  # Arrays over rows are padded to a multiple of this.
@@ -115,12 +116,8 @@ def bytes_per_chain(n_rows: int, n_trees: int) -> int:
 
 
 def _padded(array: np.ndarray) -> np.ndarray:
-    """A copy that starts on a cache line, since vectors that straddle two cost double."""
     n_rows = array.shape[-1]
-    shape = (*array.shape[:-1], n_rows + -n_rows % BLOCK)
-    size = int(np.prod(shape)) * array.itemsize
-    memory = np.zeros(size + BLOCK, np.uint8)
-    padded = memory[-memory.ctypes.data % BLOCK :][:size].view(array.dtype).reshape(shape)
+    padded = aligned_zeros((*array.shape[:-1], n_rows + -n_rows % BLOCK), array.dtype)
     padded[..., :n_rows] = array
     return padded
 

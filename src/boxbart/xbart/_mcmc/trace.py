@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from boxbart._jit import subroutine
+from boxbart._lanes import has_bit
+from boxbart._memory import doubled
 from boxbart.xbart._binning import MISSING
 from boxbart.xbart._forest import EVERYWHERE, LEAF, RULE, SPLIT, Forest
-from boxbart.xbart._mcmc.rules import has_code
 from boxbart.xbart._mcmc.state import CODE_WORDS, MAX_LEAVES, Predictors, Tree
 
 _USED = np.dtype([("splits", "i8"), ("leaves", "i8")])
@@ -48,11 +49,7 @@ class Trace(NamedTuple):
 
 
 def _with_room(table: np.ndarray, used: int) -> np.ndarray:
-    if used + MAX_LEAVES <= len(table):
-        return table
-    larger = np.zeros(2 * len(table), table.dtype)
-    larger.view(np.uint8)[: table.nbytes] = table.view(np.uint8)
-    return larger
+    return table if used + MAX_LEAVES <= len(table) else doubled(table, "Storing a chain's draws")
 
 
 @subroutine
@@ -92,5 +89,5 @@ def _write_rule(rule: np.record, nodes: np.ndarray, index: int, predictors: Pred
     rule.threshold = np.nan if categorical else predictors.edges[node.variable, node.cut]
     for word in range(CODE_WORDS):
         rule.categories[word] = node.left_codes[word] & known[word] if categorical else np.uint64(0)
-    if not has_code(known, np.int64(MISSING)):  # With nothing to learn from, they follow the majority.
+    if not has_bit(known, np.int64(MISSING)):  # With nothing to learn from, they follow the majority.
         rule.missing_left = nodes[node.left].weight >= nodes[node.left + 1].weight

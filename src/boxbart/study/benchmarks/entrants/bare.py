@@ -31,9 +31,8 @@ def _count(words: np.ndarray, passes: int) -> int:
     total = np.uint64(0)
     for turn in range(passes):
         for word in range(len(words)):
-            total += count_ones(
-                words[word] ^ np.uint64(turn)
-            )  # Else the compiler counts once and multiplies.
+            # Without the XOR, the compiler would count once and multiply.
+            total += count_ones(words[word] ^ np.uint64(turn))
     return int(total)
 
 

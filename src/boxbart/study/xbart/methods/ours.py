@@ -1,16 +1,12 @@
 """XBART and BART as methods of the study."""
 
-import math
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from boxbart.study.xbart.methods import Request
-from boxbart.xbart import BARTRegressor, XBARTRegressor
-
-# The papers' rule was made for 10,000 rows or more, and gives 5 trees at 300.
-FEWEST_TREES = 30
+from boxbart.xbart import BARTRegressor, XBARTRegressor, default_n_trees
 
 
 def xbart(request: Request) -> XBARTRegressor:
@@ -27,14 +23,9 @@ def bart(request: Request) -> BARTRegressor:
     return model
 
 
-def papers_trees(rows: int) -> int:
-    """⌊¼ (ln n)^(ln ln n)⌋, which a preset asks for with `n_trees: rule`."""
-    return max(int(math.log(rows) ** math.log(math.log(rows)) / 4), FEWEST_TREES)
-
-
 def _configured(model: Any, request: Request) -> Any:
     model.set_params(**request.parameters).set_params(random_state=request.seed, n_jobs=request.threads)
-    return model.set_params(n_trees=papers_trees(request.rows)) if model.n_trees == "rule" else model
+    return model.set_params(n_trees=default_n_trees(request.rows)) if model.n_trees == "rule" else model
 
 
 @cache
