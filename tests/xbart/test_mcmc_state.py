@@ -83,9 +83,8 @@ def test_large_trees(depth, weighted):
     assert plant(chain, predictors, forest, 0) == (2**depth > MAX_LEAVES)
 
     assert chain.sizes[0, 0] == 2 * min(2**depth, MAX_LEAVES) - 1
-    assert np.abs(chain.residuals[:N_ROWS] / weights).max() < 4 / len(
-        nodes
-    )  # Only the deepest splits may go.
+    # Only the deepest splits may go.
+    assert np.abs(chain.residuals[:N_ROWS] / weights).max() < 4 / len(nodes)
     forest, _ = run_chain(chain, predictors, Prior(0.99, 0.0, 1.0, 3.0, 1e-9), 50, 1, lambda _: None)
     assert_consistent(chain, weights, y - predict_draws(forest, X)[:, 0])
     assert len(forest.leaves) > 2 ** (depth - 2)

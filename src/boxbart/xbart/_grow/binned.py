@@ -171,8 +171,8 @@ def _divide_words(scheme: Histograms, slot: int, cut: Cut, categorical: bool, su
 
 
 @subroutine(forceinline=True)
-def _rows_in_subset(word: int, codes: np.ndarray, subset: np.ndarray) -> int:
-    inside = 0
+def _rows_in_subset(word: int, codes: np.ndarray, subset: np.ndarray) -> np.int64:
+    inside = np.int64(0)
     while word:
         bit = np.int64(lowest_bit(word))
         inside |= np.int64(has_bit(subset, at(codes, bit))) << bit
