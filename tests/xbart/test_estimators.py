@@ -225,9 +225,8 @@ def test_ctrl_c_stops_a_fit(endless, n_jobs, monkeypatch):
 
     monkeypatch.setattr(tqdm, "update", interrupt_once)
     X = np.random.default_rng(0).normal(size=(40_000, 2))
-    handler = signal.signal(
-        signal.SIGINT, signal.default_int_handler
-    )  # Background jobs inherit it as ignored.
+    # Background jobs inherit the signal as ignored.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
             clone(endless).set_params(n_jobs=n_jobs).fit(X, X[:, 0])
