@@ -1,7 +1,6 @@
 """The typed config: the paper's protocols, then the scale's reductions, then the user's changes."""
 
 from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
 from functools import reduce
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -9,7 +8,7 @@ from typing import Any, Literal, get_args
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from boxbart.study.errors import StudyError
+from boxbart.study.errors import StudyError, suggest
 
 Scale = Literal["smoke", "laptop", "paper"]
 DEFAULT_SCALE = "laptop"
@@ -112,11 +111,6 @@ def explain(error: ValidationError, prefix: str, models: Iterable[type[BaseModel
             reason = f"{fault['msg']}, not {fault['input']!r}"
         lines.append(f"config: {key.rstrip('.')}: {reason}")
     return StudyError("\n".join(lines))
-
-
-def suggest(name: object, known: Iterable[str]) -> str:
-    """A hint at the nearest known name, to append to a message."""
-    return "".join(f" (did you mean {match!r}?)" for match in get_close_matches(str(name), list(known), n=1))
 
 
 def _read(file: Path) -> dict[str, Any]:

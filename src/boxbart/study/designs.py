@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from boxbart.study.config import Config, Design, explain, suggest
-from boxbart.study.errors import StudyError
+from boxbart.study.config import Config, Design, explain
+from boxbart.study.errors import StudyError, suggest
 from boxbart.study.experiment import Cell
 from boxbart.study.registry import EXPERIMENTS
 

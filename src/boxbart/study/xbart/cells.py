@@ -5,8 +5,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
-from boxbart.study.config import Config, suggest
-from boxbart.study.errors import StudyError
+from boxbart.study.config import Config
+from boxbart.study.errors import StudyError, suggest
 from boxbart.study.experiment import Cell
 from boxbart.study.xbart import methods
 from boxbart.study.xbart.data import bundled, prepared, uci_sets

@@ -13,8 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook
 
-from boxbart.study.config import suggest
-from boxbart.study.errors import StudyError
+from boxbart.study.errors import StudyError, suggest
 
 MAX_BYTES = 10**9
 MAX_CELLS = 10**8
