@@ -83,8 +83,16 @@ def test_methods_share_their_data_and_competitors_do_not_depend_on_our_kernels()
             {"designs": {"xbart_settings": {"override": {"changes": {"n_sweeps": -1}}}}},
             "xbart_settings: .*n_sweeps",
         ),
+        ({"methods": {"xgboost_tuned": {"grid": {"max_depth": [4, -1]}}}}, "xgboost_tuned: .*max_depth"),
+        ({"methods": {"lightgbm": {"parameters": {"num_leaves": 1}}}}, "lightgbm: .*num_leaves"),
     ],
 )
 def test_an_impossible_parameter_is_refused(changes, message):
     with pytest.raises(StudyError, match=message):
         check_presets(load_config(CONFIG, {"scale": "smoke"} | changes), changes)
+
+
+@pytest.mark.parametrize("scale", ["smoke", "laptop", "paper"])
+def test_the_shipped_presets_pass_their_checks(scale):
+    config = load_config(CONFIG, {"scale": scale})
+    assert check_presets(config, {"methods": config.methods}) is None
