@@ -1,0 +1,32 @@
+"""The committed reference: still readable by today's code, and still what its config describes."""
+
+import json
+
+import pandas as pd
+import yaml
+from workflow.harness import CHECKOUT
+
+from boxbart.report.reference import OUTLINE_FILE, redraw
+from boxbart.study.plan import Plan
+
+REFERENCE = CHECKOUT / "reports/reference"
+OUTLINE = json.loads((REFERENCE / OUTLINE_FILE).read_text(encoding="utf-8"))
+
+
+def test_its_rows_still_give_its_verdicts(tmp_path):
+    redraw(REFERENCE, CHECKOUT / "data/published", tmp_path)
+    for name in ("scorecard.csv", "tables/boa-claims.csv", "tables/xbart-claims.csv"):
+        pd.testing.assert_frame_equal(pd.read_csv(tmp_path / name), pd.read_csv(REFERENCE / name))
+
+
+def test_it_holds_the_runs_of_its_config():
+    changes = yaml.safe_load((CHECKOUT / "config/reference.yaml").read_text(encoding="utf-8"))
+    planned = Plan.load(CHECKOUT / "config", changes).units
+    for name in (design["name"] for design in OUTLINE["designs"]):
+        stored = pd.read_parquet(REFERENCE / f"data/{name}.parquet", columns=["unit"])
+        assert stored["unit"].nunique() == len(planned[name]), name
+
+
+def test_it_is_small_and_names_a_clean_commit():
+    assert sum(file.stat().st_size for file in REFERENCE.rglob("*") if file.is_file()) < 15e6
+    assert OUTLINE["commit"].isalnum()
