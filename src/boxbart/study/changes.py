@@ -8,20 +8,20 @@ from boxbart.study import store
 from boxbart.study.seeds import digest
 
 
-def changes_file(changes: Mapping[str, Any]) -> str:
-    return f"logs/configs/{digest(_as_text(changes))}.json"
-
-
-def save_changes(changes: Mapping[str, Any]) -> None:
-    with store.whole(changes_file(changes)) as partial:
+def save_changes(changes: Mapping[str, Any]) -> str:
+    file = _file(changes)
+    with store.whole(file) as partial:
         partial.write_text(_as_text(changes), encoding="utf-8")
+    return file
 
 
 def same_config(changes: Mapping[str, Any], scale: str) -> str:
     """The arguments that give Snakemake this config, once it is saved."""
-    return (
-        f"--configfile {changes_file(changes)}" if changes.keys() - {"scale"} else f"--config scale={scale}"
-    )
+    return f"--configfile {_file(changes)}" if changes.keys() - {"scale"} else f"--config scale={scale}"
+
+
+def _file(changes: Mapping[str, Any]) -> str:
+    return f"logs/configs/{digest(_as_text(changes))}.json"
 
 
 def _as_text(changes: Mapping[str, Any]) -> str:

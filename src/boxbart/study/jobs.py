@@ -15,7 +15,7 @@ from typing import Any
 import pyarrow as pa
 
 from boxbart.study import store
-from boxbart.study.changes import changes_file, save_changes
+from boxbart.study.changes import save_changes
 from boxbart.study.errors import StudyError
 from boxbart.study.machine import describe_machine
 from boxbart.study.plan import Batch
@@ -45,7 +45,7 @@ def run_batch(batch: Batch, problems_file: str, output: str, config: Mapping[str
     """Run the units that are not stored yet. Each is stored as it ends, so an interruption loses only one."""
     recipes = {row["problem"]: row["recipe"] for row in store.read(problems_file, "problems").to_pylist()}
     schema = store.result_schema(EXPERIMENTS[batch.units[0].experiment])
-    save_changes(config)
+    config_file = save_changes(config)
     tables, last_notice = [], time.monotonic()
     for done, unit in enumerate(batch.units):
         file = UNIT_FILE.format(unit=unit.key)
@@ -55,7 +55,7 @@ def run_batch(batch: Batch, problems_file: str, output: str, config: Mapping[str
             if time.monotonic() - last_notice + unit.cost.seconds > PROGRESS_SECONDS:
                 log.info("%s: %d of %d runs done", batch.name, done, len(batch.units))
                 last_notice = time.monotonic()
-            rows = _run_or_explain(unit, json.loads(recipes[unit.problem.key]), changes_file(config))
+            rows = _run_or_explain(unit, json.loads(recipes[unit.problem.key]), config_file)
             store.write(pa.Table.from_pylist(rows, schema), file)
             gc.collect(1)  # Cycles that hold a run's data must not pile up.
         tables.append(store.read(file, unit.experiment))
