@@ -3,9 +3,12 @@ from pathlib import Path
 import pytest
 
 from boxbart.report.catalog import ITEMS
-from boxbart.study.config import Config, Design, Method, UserProblem, UserTable
+from boxbart.study.boa.keys import UserProblem
+from boxbart.study.config import Config, Design
 from boxbart.study.errors import StudyError
 from boxbart.study.plan import Plan
+from boxbart.study.xbart.data.keys import UserTable
+from boxbart.study.xbart.keys import Method
 
 CONFIG = Path(__file__).parents[2] / "config"
 

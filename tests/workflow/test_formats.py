@@ -14,7 +14,7 @@ from boxbart.study.registry import EXPERIMENTS
 SAMPLES = Path(__file__).parent / "samples"
 SCHEMAS = {name: store.result_schema(experiment) for name, experiment in EXPERIMENTS.items()}
 SCHEMAS["problems"] = store.declare("problems", PROBLEM_COLUMNS)
-MANUAL = (CHECKOUT / "docs/formats.md").read_text(encoding="utf-8")
+MANUAL = "\n".join(file.read_text(encoding="utf-8") for file in CHECKOUT.glob("docs/formats*.md"))
 
 
 def types(schema):

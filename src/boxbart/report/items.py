@@ -1,7 +1,7 @@
 """An item is one figure or table of the report: a function, and what the workflow must know about it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -19,10 +19,18 @@ class Results:
     designs: Mapping[str, tuple[str, str]]
     """Each design's file, and the experiment whose table it holds."""
     published_files: Sequence[str] = ()
+    added: Sequence[str] = ()
+    """The units of cells that the user added or changed, and that are therefore not the papers'."""
+    hidden: Sequence[str] = ()
 
     def __getitem__(self, design: str) -> pd.DataFrame:
         """The design's rows. There are none if the config leaves it out."""
-        return store.read(*self.designs[design]).to_pandas()
+        rows = store.read(*self.designs[design]).to_pandas()
+        return rows[~rows["unit"].isin(self.hidden)]
+
+    def as_published(self) -> "Results":
+        """The same without the user's cells."""
+        return replace(self, hidden=self.added)
 
     def published(self, name: str) -> pd.DataFrame:
         return pd.read_csv({Path(file).stem: file for file in self.published_files}[name])

@@ -6,17 +6,16 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
+from boxbart.study.boa.keys import BoaKeys
 from boxbart.study.errors import StudyError, suggest
+from boxbart.study.schema import Strict
+from boxbart.study.xbart.keys import XbartKeys
 
 Scale = Literal["smoke", "laptop", "paper"]
 DEFAULT_SCALE = "laptop"
 MAX_REPLICATES = 10_000
-
-
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class Fewer(Strict):
@@ -31,51 +30,19 @@ class Design(Strict):
 
     experiment: str
     replicates: int = Field(ge=0, le=MAX_REPLICATES)
-    shared: dict[str, Any] = {}
-    grids: list[dict[str, Any]] = [{}]
-    override: dict[str, Any] = {}
-    skip: list[dict[str, Any]] = []
-    fewer: list[Fewer] = []
+    shared: dict[str, Any] = Field(default={})
+    grids: list[dict[str, Any]] = Field(default=[{}])
+    override: dict[str, Any] = Field(default={})
+    skip: list[dict[str, Any]] = Field(default=[])
+    fewer: list[Fewer] = Field(default=[])
 
 
-class Method(Strict):
-    """A named preset of a regression method."""
-
-    label: str
-    estimator: str
-    parameters: dict[str, Any] = {}
-    grid: dict[str, list[Any]] = {}
-
-
-class UserTable(Strict):
-    path: Path
-    target: str = Field(coerce_numbers_to_str=True)
-    drop: list[str] = []
-    categorical: list[str] = []
-    sheet: str | None = None
-    decimal: Literal[".", ","] | None = None
-
-
-class UserProblem(Strict):
-    function: str
-    length: int = Field(ge=1)
-    batch: bool = False
-    minimize: bool = False
-    optimum: float | None = None
-    max_evaluations: int = Field(default=200_000, ge=1)
-
-
-class Config(Strict):
+class Config(BoaKeys, XbartKeys):
     scale: Scale = "laptop"
     seed: int = Field(ge=0)
     batch_seconds: float = Field(gt=0)
-    uci: bool
-    uci_folder: Path | None = None
     hboa_binary: Path | None = None
     edaspy_python: Path | None = None
-    methods: dict[str, Method] = {}
-    tables: dict[str, UserTable] = {}
-    problems: dict[str, UserProblem] = {}
     designs: dict[str, Design]
 
 
@@ -94,7 +61,7 @@ def load_config(folder: Path, changes: Mapping[str, Any]) -> Config:
     try:
         return Config.model_validate(_merge(shipped, changes))
     except ValidationError as error:
-        raise explain(error, "", (Config, Design, Fewer, Method, UserTable, UserProblem)) from None
+        raise explain(error, "", _with_subclasses(Strict)) from None
 
 
 def explain(error: ValidationError, prefix: str, models: Iterable[type[BaseModel]]) -> StudyError:
@@ -111,6 +78,10 @@ def explain(error: ValidationError, prefix: str, models: Iterable[type[BaseModel
             reason = f"{fault['msg']}, not {fault['input']!r}"
         lines.append(f"config: {key.rstrip('.')}: {reason}")
     return StudyError("\n".join(lines))
+
+
+def _with_subclasses(model: type[BaseModel]) -> list[type[BaseModel]]:
+    return [model, *(each for child in model.__subclasses__() for each in _with_subclasses(child))]
 
 
 def _read(file: Path) -> dict[str, Any]:

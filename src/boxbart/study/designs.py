@@ -11,9 +11,6 @@ from boxbart.study.errors import StudyError, suggest
 from boxbart.study.experiment import Cell
 from boxbart.study.registry import EXPERIMENTS
 
-# A grid's value may stand for the names that the user has added under one of these keys.
-_USER_NAMES = {"$tables": "tables", "$problems": "problems"}
-
 
 def cells(config: Config, name: str) -> list[Cell]:
     """The design's distinct cells, validated."""
@@ -131,6 +128,10 @@ def _matches(config: Config, settings: dict[str, Any], rule: dict[str, Any]) -> 
 
 
 def _as_levels(config: Config, value: Any) -> list[Any]:
-    if isinstance(value, str) and value in _USER_NAMES:
-        return list(getattr(config, _USER_NAMES[value]))
-    return value if isinstance(value, list) else [value]
+    """`$key` stands for the names under that key of the config, alone or within a list."""
+
+    def named(level: Any) -> list[Any]:
+        entries = getattr(config, level[1:], None) if isinstance(level, str) and level[:1] == "$" else None
+        return list(entries) if isinstance(entries, dict) else [level]
+
+    return [each for level in (value if isinstance(value, list) else [value]) for each in named(level)]

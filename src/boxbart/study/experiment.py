@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
@@ -18,11 +19,19 @@ class Cell(BaseModel):
         raise NotImplementedError
 
     def input_files(self) -> tuple[str, ...]:
-        """Files that a run reads."""
+        """Files that a run reads, and that the workflow makes."""
         return ()
 
+    def user_files(self) -> tuple[Path, ...]:
+        """Files that the user's code reads, as the config declares them."""
+        return ()
+
+    def seed_settings(self) -> dict[str, Any]:
+        """What a run's seed is hashed from. Without the defaults, a setting added later changes no seed."""
+        return self.model_dump(mode="json", exclude_defaults=True)
+
     def late_modules(self) -> tuple[str, ...]:
-        """Our modules that a run loads by name, which no import statement reveals."""
+        """Code that a run loads by name, as `module:name`: ours, the user's or a library's."""
         return ()
 
     def columns(self) -> dict[str, Any]:

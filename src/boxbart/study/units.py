@@ -39,8 +39,7 @@ def replicate_cell(experiment: Experiment, cell: Cell, replicates: int, study_se
     """The cell's first units. Each is the same whatever else the study holds."""
     generator_code = _code(experiment.generate)
     code = code_of(experiment, cell)
-    # Without the defaults, a setting added later leaves the seeds of existing cells alone.
-    seeded_by = cell.model_dump(mode="json", exclude_defaults=True)
+    seeded_by = cell.seed_settings()
     identity = digest(experiment.name, cell.columns(), code, list(experiment.results))
     settings, cost = cell.problem_settings(), experiment.cost(cell)
     units = []
@@ -60,4 +59,4 @@ def code_of(experiment: Experiment, cell: Cell) -> str:
 
 @cache
 def _code(*names: str) -> str:
-    return source_digest(*(name.partition(":")[0] for name in names))
+    return source_digest(*(name.partition(":")[0] for name in names if name.startswith("boxbart.")))

@@ -12,7 +12,7 @@ from boxbart.study.xbart.simulation import FUNCTIONS, simulate
 
 
 def preset(estimator, grid=None, **parameters):
-    return SimpleNamespace(estimator=estimator, parameters=parameters, grid=grid or {})
+    return SimpleNamespace(estimator=estimator, pinned={}, parameters=parameters, grid=grid or {})
 
 
 QUICK = [

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boxbart.study.config import UserTable
 from boxbart.study.errors import StudyError
 from boxbart.study.xbart.data import files, user
+from boxbart.study.xbart.data.keys import UserTable
 
 ROWS = 30
 rng = np.random.default_rng(0)

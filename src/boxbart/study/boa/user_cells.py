@@ -44,7 +44,7 @@ class UserProblemCell(Cell):
             raise ValueError(
                 f"problems.{name}.function: cannot load {problems[name].function!r}: {error!r}"
             ) from None
-        return problems[name].model_dump() | {"source": source} | settings
+        return problems[name].model_dump(exclude={"inputs"}) | {"source": source} | settings
 
     def problem_settings(self) -> dict[str, Any]:
         return self.model_dump(exclude={"penalty"})

@@ -23,6 +23,7 @@ class MethodCell(Cell):
     label: str
     estimator: str
     parameters: dict[str, Any]
+    pinned: dict[str, Any] = Field(default={})
     grid: dict[str, list[Any]]
 
     @model_validator(mode="before")
@@ -30,9 +31,13 @@ class MethodCell(Cell):
     def _with_preset(cls, settings: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
         config: Any = info.context
         preset = config.methods[_one_of(config.methods, settings.get("method"), "method")].model_dump()
+        preset.pop("inputs")
         if isinstance(changes := settings.get("changes"), dict):
             preset["parameters"] |= changes
         return preset | settings
+
+    def seed_settings(self) -> dict[str, Any]:
+        return {name: value for name, value in super().seed_settings().items() if name != "pinned"}
 
     def late_modules(self) -> tuple[str, ...]:
         return (methods.ESTIMATORS[self.estimator],)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from boxbart.study.config import UserTable
 from boxbart.study.errors import StudyError, suggest
 from boxbart.study.xbart.data import prepared
 from boxbart.study.xbart.data.files import plain, read_cells
+from boxbart.study.xbart.data.keys import UserTable
 from boxbart.study.xbart.data.values import decimal_mark, tidy, typed
 
 MIN_ROWS = 24

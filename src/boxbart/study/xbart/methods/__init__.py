@@ -20,6 +20,7 @@ TUNABLE = ("xgboost", "lightgbm")
 
 class Preset(Protocol):
     estimator: str
+    pinned: dict[str, Any]
     parameters: dict[str, Any]
     grid: dict[str, list[Any]]
 
@@ -38,7 +39,9 @@ class Request(NamedTuple):
 
 def build(preset: Preset, rows: int, seed: int, warm_up: bool = True) -> Any:
     """A model for that many training rows, with its library loaded."""
-    request = Request(preset.parameters, preset.grid, rows, seed % 2**31, job_threads(), warm_up)
+    request = Request(
+        preset.pinned | preset.parameters, preset.grid, rows, seed % 2**31, job_threads(), warm_up
+    )
     return resolve_name(ESTIMATORS[preset.estimator])(request)
 
 
