@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from boxbart.xbart import BARTRegressor
+from boxbart.xbart import BARTRegressor, XBARTRegressor
 from boxbart.xbart._grow.sampler import sample_binned
 from boxbart.xbart._mcmc.priors import leaf_variance, noise_scale, rough_noise_variance
 from boxbart.xbart._mcmc.start import plant
+from boxbart.xbart._predict import predict_draws
 from boxbart.xbart._training import TrainingSet
 
 
@@ -79,11 +80,38 @@ def test_every_chain_starts_from_a_sweep_of_its_own(problem, monkeypatch, n_xbar
         plant(chain, *rest)
         starts.append(chain.residuals[0])
 
-    monkeypatch.setattr("boxbart.xbart._bart.sample_binned", sample)
+    monkeypatch.setattr("boxbart.xbart._xbart.sample_binned", sample)
     monkeypatch.setattr("boxbart.xbart._bart.plant", plant_and_note)
     BARTRegressor(n_trees=10, n_draws=1, n_xbart_runs=n_xbart_runs, random_state=0).fit(*problem[:2])
     assert runs == sweeps
     assert len(set(starts)) == 25
+
+
+@pytest.mark.parametrize("cutpoints", ["binned", "adaptive"])
+def test_chains_can_start_from_the_last_sweeps_of_a_given_xbart(problem, monkeypatch, tmp_path, cutpoints):
+    X, y, f = problem
+    given = {"cutpoints": cutpoints, "n_sweeps": 8, "burn_in": 5, "mtry": 2, "no_split_weight": 4.6}
+    xbart, starts = XBARTRegressor(10, random_state=0, **given).fit(X, y), []
+
+    def plant_and_note(chain, predictors, forest, draw):
+        plant(chain, predictors, forest, draw)
+        starts.append(predict_draws(forest, X)[:, draw])
+        assert all(
+            (nodes["n_rows"][: size[0]] > 0).all()
+            for nodes, size in zip(chain.nodes, chain.sizes, strict=True)
+        )
+
+    monkeypatch.setattr("boxbart.xbart._bart.plant", plant_and_note)
+    model = BARTRegressor(
+        "xbart", 10, 4, 20, n_xbart_runs=1, xbart_parameters=given, n_cutpoints=100, random_state=0
+    )
+    model.fit(X, y).save(tmp_path / "model")
+    assert np.transpose(starts[1:]) * y.std() + y.mean() == pytest.approx(xbart.predict_draws(X))
+    assert model.score(X, f) > 0.93
+    assert model.xbart_seconds_ > 0
+    assert BARTRegressor.load(tmp_path / "model").get_params() == model.get_params()
+    thresholds = model.trees_to_frame().query("variable == 'x0'")["threshold"]
+    assert set(thresholds) <= set(np.linspace(X[:, 0].min(), X[:, 0].max(), 102)[1:-1])
 
 
 def test_a_cold_start_burns_in_by_default(problem):
@@ -112,7 +140,8 @@ def test_priors_are_calibrated_as_published(problem):
     ("name", "value"),
     [
         *[("init", "warm"), ("n_trees", 0), ("n_chains", 0), ("n_draws", 2.5), ("burn_in", -1), ("alpha", 1)],
-        *[("beta", np.nan), ("k", 0), ("nu", 0), ("q", 90), ("n_xbart_runs", 0)],
+        *[("beta", np.nan), ("k", 0), ("nu", 0), ("q", 90), ("n_xbart_runs", 0), ("n_cutpoints", 255)],
+        *[("xbart_parameters", {"n_trees": 3}), ("xbart_parameters", {"n_sweeps": 0})],
     ],
 )
 def test_bad_parameters_are_named(name, value):

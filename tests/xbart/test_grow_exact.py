@@ -28,6 +28,7 @@ class Case(NamedTuple):
     weights: np.ndarray | None = None
     n_cutpoints: int = 100
     mtry: int | None = None
+    no_split_weight: float = 1.0
 
 
 DISTINCT = [[1, 2, 3, 4, 5, 6], [3, 6, 1, 5, 2, 4]]
@@ -40,6 +41,7 @@ CASES = {
     "two blocks": Case([DISTINCT[0]] * 15 + [DISTINCT[1]] * 5, n_categories=(0,) * 20),
     "two blocks of categories": Case([[2, 0, 2, 1, 4, 3]] * 18, n_categories=(5,) * 18),
     "mtry among copies": Case([DISTINCT[1]] * 20, n_categories=(0,) * 20, mtry=2),
+    "no-split weight": Case(DISTINCT, no_split_weight=4.6),
     "few cutpoints": Case(DISTINCT, n_cutpoints=2),
 }
 
@@ -86,7 +88,7 @@ def exact_partitions(case, cutpoints, sigma2):
                 np.log(prior * offered) + log_likelihood(rows[left]) + log_likelihood(rows[~left])
             )
             total_prior += prior
-        odds = (1 + depth) ** SETTINGS.beta / SETTINGS.alpha - 1
+        odds = case.no_split_weight * ((1 + depth) ** SETTINGS.beta / SETTINGS.alpha - 1)
         whole, *shares = softmax(
             [np.log((total_prior or 1) * odds) + log_likelihood(rows), *log_masses], axis=0
         )
@@ -105,7 +107,7 @@ def exact_partitions(case, cutpoints, sigma2):
 )
 def test_trees_leaves_and_sigma_follow_their_exact_distributions(name, cutpoints):
     case, seed = CASES[name], np.random.SeedSequence(1)
-    settings = SETTINGS._replace(mtry=case.mtry)
+    settings = SETTINGS._replace(mtry=case.mtry, no_split_weight=case.no_split_weight)
     X, n_categories = np.array(case.columns, float).T, np.array(case.n_categories)
     if cutpoints == "binned":
         forest, sigma = sample_binned(bin_columns(X, n_categories), Y, case.weights, settings, seed)

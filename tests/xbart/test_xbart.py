@@ -31,6 +31,17 @@ def test_it_finds_the_function_its_variables_and_the_noise(cutpoints, settings):
     assert model.sigma_draws_.mean() == pytest.approx(0.5, rel=0.15)
 
 
+def test_mtry_applies_after_the_given_number_of_sweeps():
+    X, y, _ = simulate(300)
+    every, few = (
+        XBARTRegressor(n_sweeps=3, burn_in=0, mtry=mtry, mtry_after=1, random_state=0)
+        .fit(X, y)
+        .predict_draws(X)
+        for mtry in (None, 2)
+    )
+    assert (every == few).all(axis=0).tolist() == [True, False, False]
+
+
 def test_the_default_number_of_trees_is_the_papers_above_a_floor():
     assert [default_n_trees(n) for n in (1, 500, 10_000, 50_000, 250_000)] == [30, 30, 34, 72, 143]
 
@@ -73,6 +84,8 @@ def test_an_outlier_of_next_to_no_weight_does_not_spoil_the_fit(cutpoints):
         ("beta", -1),
         ("tau", 0),
         ("mtry", "log"),
+        ("mtry_after", -1),
+        ("no_split_weight", 0),
         ("n_cutpoints", 0),
         ("max_bins", 256),
     ],

@@ -1,5 +1,6 @@
 """`BARTRegressor`."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from numbers import Integral
@@ -12,9 +13,8 @@ from sklearn.utils import check_scalar
 
 from boxbart._memory import require_memory
 from boxbart.xbart._base import ForestRegressor
-from boxbart.xbart._binning import Binned, bin_columns
+from boxbart.xbart._binning import MAX_BINS, Binned, bin_columns
 from boxbart.xbart._forest import Forest
-from boxbart.xbart._grow.sampler import Settings, sample_binned
 from boxbart.xbart._mcmc.chain import run_chain
 from boxbart.xbart._mcmc.priors import leaf_variance, noise_scale, rough_noise_variance
 from boxbart.xbart._mcmc.start import plant
@@ -24,6 +24,7 @@ from boxbart.xbart._predict import reduce_draws
 from boxbart.xbart._random import new_stream
 from boxbart.xbart._threads import map_in_threads
 from boxbart.xbart._training import Posterior, TrainingSet
+from boxbart.xbart._xbart import XBARTRegressor
 
 _MIN_TREES = 100
 _VALUES_FOR_RUNS_SIDE_BY_SIDE = 3_000_000
@@ -56,6 +57,12 @@ class BARTRegressor(ForestRegressor):
     n_xbart_runs : int, optional
         The XBART runs whose sweeps start the chains. By default each chain has a short run of its own.
         The paper has 1, whose successive sweeps are alike, so that its intervals cover less.
+    xbart_parameters : dict, optional
+        Parameters of `XBARTRegressor` for those runs. Chains start from a run's last sweeps. A single run grows
+        the very forests of `XBARTRegressor(**xbart_parameters)` with the same `n_trees` and `random_state`.
+    n_cutpoints : int, optional
+        Cuts per variable, evenly spaced over its range, as in R's BART package, which has 100; up to 254.
+        By default there are 254, which follow the variable's quantiles.
     alpha, beta : float
         A node at depth d splits with prior probability alpha · (1 + d)^−beta.
     k : float
@@ -71,6 +78,8 @@ class BARTRegressor(ForestRegressor):
         The noise's standard deviation in y's units, for a row of average weight.
     n_trees_, burn_in_ : int
         The values that were used.
+    xbart_seconds_ : float
+        The processor time of the XBART runs. It is not saved.
     """
 
     def __init__(
@@ -84,6 +93,8 @@ class BARTRegressor(ForestRegressor):
         random_state: Any = None,
         *,
         n_xbart_runs: int | None = None,
+        xbart_parameters: dict[str, Any] | None = None,
+        n_cutpoints: int | None = None,
         alpha: float = 0.95,
         beta: float = 2.0,
         k: float = 2.0,
@@ -99,6 +110,8 @@ class BARTRegressor(ForestRegressor):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.n_xbart_runs = n_xbart_runs
+        self.xbart_parameters = xbart_parameters
+        self.n_cutpoints = n_cutpoints
         self.alpha = alpha
         self.beta = beta
         self.k = k
@@ -152,8 +165,13 @@ class BARTRegressor(ForestRegressor):
         prior = Prior(float(self.alpha), float(self.beta), tau, float(self.nu), lambda_)
 
         xbart_seed, *chain_seeds = seed.spawn(n_chains + 1)
-        binned = bin_columns(training.X, training.n_categories, n_threads=n_threads)
-        starts = self._grow_starts(binned, training, n_trees, xbart_seed) if self.init == "xbart" else []
+        max_bins = self.n_cutpoints + 1 if self.n_cutpoints else MAX_BINS
+        binned = bin_columns(training.X, training.n_categories, max_bins, n_threads, bool(self.n_cutpoints))
+        began = time.process_time()
+        starts = (
+            self._grow_starts(binned, training, n_trees, seed, xbart_seed) if self.init == "xbart" else []
+        )
+        xbart_seconds = time.process_time() - began
         predictors, abandoned = Predictors.of(binned, training.weights), Event()
 
         def run(number: int) -> Posterior:
@@ -168,26 +186,42 @@ class BARTRegressor(ForestRegressor):
 
         with self._reporting(n_chains * (self.burn_in_ + n_draws), "iteration", abandoned) as report:
             forests, sigmas = zip(*map_in_threads(run, range(n_chains), n_threads, abandoned), strict=True)
+        self.xbart_seconds_ = xbart_seconds
         return Posterior(Forest.joined(forests), np.concatenate(sigmas))
 
     def _grow_starts(
-        self, binned: Binned, training: TrainingSet, n_trees: int, seed: np.random.SeedSequence
+        self,
+        binned: Binned,
+        training: TrainingSet,
+        n_trees: int,
+        fit_seed: np.random.SeedSequence,
+        seed: np.random.SeedSequence,
     ) -> list[tuple[Posterior, int]]:
         """For each chain an XBART run, and which of its sweeps after burn-in to start from."""
         n_runs = int(min(self.n_xbart_runs or self.n_chains, self.n_chains))
         burn_in = _PAPERS_XBART_BURN_IN if self.n_xbart_runs == 1 else _SHORT_XBART_BURN_IN
         shares = [len(chains) for chains in np.array_split(range(self.n_chains), n_runs)]
-        seeds, abandoned = seed.spawn(n_runs), Event()
+        given, abandoned = self.xbart_parameters or {}, Event()
+        seeds = [fit_seed] if given and n_runs == 1 else seed.spawn(n_runs)
+        burn_in = given.get("burn_in", burn_in)
+        lengths = [given.get("n_sweeps", burn_in + share) for share in shares]
+        if lengths[0] < shares[0]:
+            raise ValueError(
+                f"xbart_parameters has n_sweeps={lengths[0]}, too few to start {shares[0]} chains."
+            )
+        xbart = XBARTRegressor(**{**given, "n_trees": n_trees, "burn_in": burn_in, "n_sweeps": lengths[0]})
+        settings = xbart._settings(training)
+        has_other_bins = self.n_cutpoints or xbart.cutpoints != "binned" or xbart.max_bins != MAX_BINS
+        own_bins = xbart._bin(training, self._n_threads()) if has_other_bins else binned
         # On large data the threads share each run instead, which holds one run's state in memory.
         side_by_side = n_runs > 1 and binned.codes.size <= _VALUES_FOR_RUNS_SIDE_BY_SIDE
         across, within = (self._n_threads(), 1) if side_by_side else (1, self._n_threads())
 
         def run(number: int) -> Posterior:
-            settings = Settings(n_trees, n_sweeps=burn_in + shares[number], burn_in=burn_in)
-            y, weights = training.y, training.weights
-            return sample_binned(binned, y, weights, settings, seeds[number], within, lambda: report(1))
+            own = settings._replace(n_sweeps=lengths[number], burn_in=lengths[number] - shares[number])
+            return xbart._run(training, own_bins, own, seeds[number], within, lambda: report(1))
 
-        with self._reporting(n_runs * burn_in + self.n_chains, "sweep", abandoned) as report:
+        with self._reporting(sum(lengths), "sweep", abandoned) as report:
             runs = map_in_threads(run, range(n_runs), across, abandoned)
         return [(run, draw) for run in runs for draw in range(run.forest.n_draws)]
 
@@ -211,6 +245,13 @@ class BARTRegressor(ForestRegressor):
         check_n_trees(self.n_trees)
         if self.n_xbart_runs is not None:
             check_scalar(self.n_xbart_runs, "n_xbart_runs", Integral, min_val=1)
+        if self.n_cutpoints is not None:
+            check_scalar(self.n_cutpoints, "n_cutpoints", Integral, min_val=1, max_val=MAX_BINS - 1)
+        if self.xbart_parameters is not None:
+            check_scalar(self.xbart_parameters, "xbart_parameters", dict)
+            allowed = set(XBARTRegressor().get_params()) - {"n_trees", "n_jobs", "random_state", "progress"}
+            if others := sorted(set(self.xbart_parameters) - allowed):
+                raise ValueError(f"xbart_parameters takes {sorted(allowed)}; got {others}.")
         for name, least in (("n_chains", 1), ("n_draws", 1), ("burn_in", 0)):
             check_scalar(getattr(self, name), name, Integral, min_val=least)
         check_between(self.alpha, "alpha", 0, 1)

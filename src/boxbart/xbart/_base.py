@@ -202,4 +202,6 @@ def _has_names(X: Any, table: Any) -> bool:
 def _plain(parameter: Any) -> Any:
     """A parameter as JSON holds it. A generator given as `random_state` becomes None."""
     parameter = parameter.item() if isinstance(parameter, np.generic) else parameter
+    if isinstance(parameter, dict):
+        return {name: _plain(value) for name, value in parameter.items()}
     return parameter if isinstance(parameter, int | float | str) else None

@@ -26,9 +26,12 @@ class Binned(NamedTuple):
 
 
 def bin_columns(
-    X: np.ndarray, n_categories: np.ndarray, max_bins: int = MAX_BINS, n_threads: int = 1
+    X: np.ndarray, n_categories: np.ndarray, max_bins: int = MAX_BINS, n_threads: int = 1, even: bool = False
 ) -> Binned:
-    """Bin X, in which NaN is missing. `n_categories` is 0 for a numeric column, and at most MAX_BINS."""
+    """Bin X, in which NaN is missing. `n_categories` is 0 for a numeric column, and at most MAX_BINS.
+
+    The bins follow a column's quantiles or, if `even`, are of one width, as in R's BART package.
+    """
     n_rows, n_columns = X.shape
     categorical = np.asarray(n_categories) > 0
     codes = np.empty((n_columns, n_rows), np.uint8)
@@ -45,10 +48,23 @@ def bin_columns(
         ordered = np.sort(columns)
         has_missing[batch] = np.isnan(ordered[:, -1])
         _place_edges(ordered, quantiles, categorical[batch], edges[batch], n_bins[batch])
+        if even:
+            _space_evenly(ordered, categorical[batch], max_bins, edges[batch], n_bins[batch])
         _encode(columns, categorical[batch], edges[batch], codes[batch])
 
     map_in_threads(bin_batch, range(0, n_columns, step), n_threads)
     return Binned(codes, edges, n_bins, categorical, has_missing)
+
+
+def _space_evenly(
+    ordered: np.ndarray, categorical: np.ndarray, max_bins: int, edges: np.ndarray, n_bins: np.ndarray
+) -> None:
+    """A column with bins enough for its values keeps its edge in every gap."""
+    for j in np.flatnonzero(~categorical):
+        values = np.unique(ordered[j][~np.isnan(ordered[j])])
+        if len(values) > max_bins:
+            edges[j, : max_bins - 1] = np.linspace(values[0], values[-1], max_bins + 1)[1:-1]
+            n_bins[j] = max_bins
 
 
 @kernel(_nrt=False)

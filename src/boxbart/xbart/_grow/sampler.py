@@ -40,6 +40,8 @@ class Settings(NamedTuple):
     beta: float = 1.25
     tau: float | None = None
     mtry: int | None = None
+    mtry_after: int = 0
+    no_split_weight: float = 1.0
 
 
 def sample_binned(
@@ -128,8 +130,14 @@ def _sweep(
     with in_step(len(growers)) as together:
         for sweep in range(settings.n_sweeps):
             burning = sweep < settings.burn_in
-            mtry = n_variables if burning else settings.mtry or n_variables
-            prior = Prior(float(settings.alpha), float(settings.beta), float(tau), int(mtry))
+            mtry = n_variables if sweep < settings.mtry_after else settings.mtry or n_variables
+            prior = Prior(
+                float(settings.alpha),
+                float(settings.beta),
+                float(tau),
+                int(mtry),
+                float(settings.no_split_weight),
+            )
             nodes = _regrow_forest(schemes, growers, prior, together)
             if settings.tau is None:
                 tau = _draw_tau(nodes["value"][nodes["lane"] == NO_CUT], n_trees, generator)

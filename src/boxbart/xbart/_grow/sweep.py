@@ -42,6 +42,7 @@ class Prior(NamedTuple):
     beta: float
     tau: float
     mtry: int
+    no_split_weight: float
 
 
 class Grower(NamedTuple):
@@ -110,7 +111,7 @@ def _grow_from_root(
         weight = histogram[-1, whole_node_entry(layout)] & residuals.weight_mask
         total = histogram[0, whole_node_entry(layout)] >> residuals.count_bits
         criterion = node_criterion(residuals, weight, total, squares, sigma2, prior.tau)
-        odds_of_leaf = (1.0 + node.depth) ** prior.beta / prior.alpha - 1.0
+        odds_of_leaf = prior.no_split_weight * ((1.0 + node.depth) ** prior.beta / prior.alpha - 1.0)
         cut = draw_cut(criterion, histogram, layout, odds_of_leaf, workspace, stream)
         if cut.lane == NO_CUT or n_leaves == leaves.values.shape[1]:
             value = _draw_leaf(residuals, weight, total, sigma2, prior.tau, stream)

@@ -8,14 +8,16 @@ from boxbart.xbart._forest import EVERYWHERE, Forest
 from boxbart.xbart._mcmc.rows import subtract_by_leaf
 from boxbart.xbart._mcmc.rules import set_cut
 from boxbart.xbart._mcmc.state import CODE_WORDS, MAX_LEAVES, Chain, Predictors, Tree
-from boxbart.xbart._mcmc.tree import n_leaves, split
+from boxbart.xbart._mcmc.tree import merge, n_leaves, split
+
+_EMPTY = -1  # In place of the node of a region without rows.
 
 
 def plant(chain: Chain, predictors: Predictors, forest: Forest, draw: int) -> bool:
     """Grow a chain's stumps into one draw of a forest whose splits all last one draw, as XBART's do.
 
-    Its thresholds must be edges of the predictors' bins. A tree with more than MAX_LEAVES loses its deepest
-    splits, and the result says whether that happened.
+    A threshold moves to the nearest edge of the predictors' bins, and a split that then parts no rows is left
+    out. A tree with more than MAX_LEAVES loses its deepest splits, and the result says whether that happened.
     """
     splits = np.flatnonzero(forest.splits["first"] == draw)
     leaves = forest.leaves[forest.bounds[draw] : forest.bounds[draw + 1]]
@@ -49,15 +51,20 @@ def _plant(
         entry = splits[number]
         tree = Tree(chain.nodes[entry.tree], chain.sizes[entry.tree], chain.labels[entry.tree])
         node = node_of_region[entry.region]
-        if n_leaves(tree) == MAX_LEAVES:  # The node stays a leaf, with the value of one of its descendants.
+        # A full tree's node stays a leaf, with the value of one of its descendants.
+        if node == _EMPTY or n_leaves(tree) == MAX_LEAVES:
             node_of_region[2 * number] = node_of_region[2 * number + 1] = node
             continue
         _read_rule(rules[entry.rule], tree.nodes[node], predictors.edges)
         split(tree, node, predictors, chain.sums, chain.open_codes)
-        node_of_region[2 * number] = tree.nodes[node].left
-        node_of_region[2 * number + 1] = tree.nodes[node].left + 1
+        left, right = tree.nodes[node].left, tree.nodes[node].left + 1
+        if tree.nodes[left].n_rows == 0 or tree.nodes[right].n_rows == 0:
+            left, right = (_EMPTY, node) if tree.nodes[left].n_rows == 0 else (node, _EMPTY)
+            merge(tree, node)
+        node_of_region[2 * number], node_of_region[2 * number + 1] = left, right
     for leaf in leaves:
-        chain.nodes[leaf.tree, node_of_region[leaf.region]].value = leaf.value
+        if node_of_region[leaf.region] != _EMPTY:
+            chain.nodes[leaf.tree, node_of_region[leaf.region]].value = leaf.value
     for number in range(len(chain.nodes)):
         tree = Tree(chain.nodes[number], chain.sizes[number], chain.labels[number])
         for index in range(tree.size[0]):
@@ -78,4 +85,7 @@ def _read_rule(rule: np.record, node: np.record, edges: np.ndarray) -> None:
         cut = np.int64(0)
         while edges[rule.variable, cut] < rule.threshold:
             cut += 1
+        above = edges[rule.variable, cut] - rule.threshold
+        if cut > 0 and rule.threshold - edges[rule.variable, cut - 1] < above:
+            cut -= 1
         set_cut(node, cut, rule.missing_left)
