@@ -80,7 +80,7 @@ designs:
       n: [10000, 50000, 250000]
       p: 30
       kappa: [1, 10]
-      method: [xbart_2019, xbart_default, xgboost_tuned, xgboost, lightgbm, random_forest, neural_network]
+      method: [xbart_2019, xbart_default, xgboost_tuned, xgboost, lightgbm, random_forest, neural_network, $regressors]
 
   xbart2019_bart: # The supplement
     experiment: xbart_simulated
@@ -95,7 +95,7 @@ designs:
       predictors: [independent, factor]
       noise: [gaussian, t3]
       kappa: [1, 10]
-      method: &methods_2023 [xbart_2023, xbart_default, xgboost_tuned, xgboost, lightgbm, random_forest, neural_network]
+      method: &methods_2023 [xbart_2023, xbart_default, xgboost_tuned, xgboost, lightgbm, random_forest, neural_network, $regressors]
     grids:
       - {n: [10000, 50000, 250000], p: 30}
       - {n: 1000, p: [100, 1000]}
@@ -184,4 +184,4 @@ designs:
     shared:
       source: user
       data: $tables
-      method: [xbart_default, bart_default, xgboost_tuned, xgboost, lightgbm, random_forest, neural_network, histogram_boosting]
+      method: [xbart_default, bart_default, xgboost_tuned, xgboost, lightgbm, random_forest, neural_network, histogram_boosting, $regressors]

@@ -28,7 +28,7 @@ RECIPE = {"function": "max", "n": 400, "p": 5, "kappa": 0.5, "seed": 1}
 
 
 def test_the_contract_covers_every_estimator():
-    assert {quick.estimator for quick in QUICK} == set(methods.ESTIMATORS)
+    assert {quick.estimator for quick in QUICK} == set(methods.names())
 
 
 @pytest.mark.parametrize("quick", QUICK, ids=lambda quick: quick.estimator)

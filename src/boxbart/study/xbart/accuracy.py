@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from boxbart.study.xbart import methods
+from boxbart.study.xbart.methods._tuning import predictions
 from boxbart.study.xbart.simulation import Split
 
 
@@ -17,7 +18,12 @@ def generate(settings: dict[str, Any], seed: int) -> dict[str, Any]:
 def measure(preset: methods.Preset, split: Split, seed: int) -> dict[str, Any]:
     """The time covers tuning, fitting and predicting."""
     model = methods.build(preset, len(split.y_train), seed)
-    predicted, times = methods.timed(lambda: model.fit(split.x_train, split.y_train).predict(split.x_test))
+
+    def fit_and_predict() -> np.ndarray:
+        model.fit(split.x_train, split.y_train)
+        return predictions(model, split.x_test)
+
+    predicted, times = methods.timed(fit_and_predict)
     chosen = json.dumps(model.chosen_) if hasattr(model, "chosen_") else None
     return {"rmse": rmse(predicted, split.y_test), "chosen": chosen, **times}
 

@@ -1,12 +1,13 @@
 """The settings of the XBART experiments: a method's preset, on a simulated or a real problem."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
 from boxbart.study.config import Config
-from boxbart.study.errors import StudyError, suggest
+from boxbart.study.errors import suggest
 from boxbart.study.experiment import Cell
 from boxbart.study.xbart import methods
 from boxbart.study.xbart.data import bundled, prepared, uci_sets
@@ -25,13 +26,13 @@ class MethodCell(Cell):
     parameters: dict[str, Any]
     pinned: dict[str, Any] = Field(default={})
     grid: dict[str, list[Any]]
+    inputs: list[Path] = Field(default=[], exclude=True)
 
     @model_validator(mode="before")
     @classmethod
     def _with_preset(cls, settings: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
         config: Any = info.context
-        preset = config.methods[_one_of(config.methods, settings.get("method"), "method")].model_dump()
-        preset.pop("inputs")
+        preset = config.presets[_one_of(config.presets, settings.get("method"), "method")].model_dump()
         if isinstance(changes := settings.get("changes"), dict):
             preset["parameters"] |= changes
         return preset | settings
@@ -40,20 +41,13 @@ class MethodCell(Cell):
         return {name: value for name, value in super().seed_settings().items() if name != "pinned"}
 
     def late_modules(self) -> tuple[str, ...]:
-        return (methods.ESTIMATORS[self.estimator],)
+        return methods.loaded_code(self.estimator)
 
-    @model_validator(mode="after")
-    def _known_estimator(self) -> Self:
-        if self.estimator not in methods.ESTIMATORS:
-            known = ", ".join(methods.ESTIMATORS)
-            raise StudyError(
-                f"config: methods.{self.method}.estimator: {self.estimator!r} is not one of {known}"
-            )
-        if self.grid and self.estimator not in methods.TUNABLE:
-            raise StudyError(
-                f"config: methods.{self.method}.grid: only {' and '.join(methods.TUNABLE)} take one"
-            )
-        return self
+    def user_files(self) -> tuple[Path, ...]:
+        return tuple(self.inputs)
+
+    def missing_library(self) -> str | None:
+        return methods.missing_library(self.estimator)
 
 
 class SimulatedCell(MethodCell):
@@ -87,6 +81,8 @@ class PosteriorCell(SimulatedCell):
     def _has_draws(self) -> Self:
         if self.estimator not in ("xbart", "bart"):
             raise ValueError(f"method {self.method!r} has no posterior draws")
+        if self.grid:
+            raise ValueError(f"method {self.method!r} has a grid, and only accuracy is measured after tuning")
         return self
 
 

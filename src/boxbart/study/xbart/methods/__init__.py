@@ -1,21 +1,25 @@
-"""The one interface to all regression methods. Each is loaded by name, so editing one reruns no other."""
+"""The one interface to all regression methods.
 
+A method is a module of this package, found by its name, so that editing one reruns no other. It has
+
+- `LIBRARY`, the package without which it is left out of the plan;
+- `build(request)`, which imports that library and returns an unfitted model with `fit` and `predict`;
+- `cost(n, p, preset)`, the seconds and megabytes that a fit is expected to need.
+
+A preset's grid is searched by cross-validation, unless the module sets `TUNES_ITSELF` and does that in `build`.
+An estimator that is named by its import path goes through `_imported`.
+"""
+
+import math
 import os
 import time
 from collections.abc import Callable
-from pkgutil import resolve_name
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from pkgutil import iter_modules
+from types import ModuleType
 from typing import Any, NamedTuple, Protocol
-
-ESTIMATORS = {
-    "xbart": f"{__name__}.ours:xbart",
-    "bart": f"{__name__}.ours:bart",
-    "xgboost": f"{__name__}.competitors:xgboost",
-    "lightgbm": f"{__name__}.competitors:lightgbm",
-    "random_forest": f"{__name__}.competitors:random_forest",
-    "neural_network": f"{__name__}.competitors:neural_network",
-    "histogram_boosting": f"{__name__}.competitors:histogram_boosting",
-}
-TUNABLE = ("xgboost", "lightgbm")
 
 
 class Preset(Protocol):
@@ -26,8 +30,9 @@ class Preset(Protocol):
 
 
 class Request(NamedTuple):
-    """What each function of `ESTIMATORS` turns into an unfitted model with `fit` and `predict`."""
+    """What a method's `build` turns into a model."""
 
+    estimator: str
     parameters: dict[str, Any]
     grid: dict[str, list[Any]]
     rows: int
@@ -37,12 +42,60 @@ class Request(NamedTuple):
     """Whether to compile now, so that no timing includes it."""
 
 
+@cache
+def names() -> tuple[str, ...]:
+    return tuple(module.name for module in iter_modules(__path__) if not module.name.startswith("_"))
+
+
+def import_path(estimator: str) -> str | None:
+    """`module:name`, if the estimator is given so or as `module.name`."""
+    module, _, name = estimator.rpartition(":" if ":" in estimator else ".")
+    return f"{module}:{name}" if all(map(str.isidentifier, f"{module}.{name}".split("."))) else None
+
+
+def module_of(estimator: str) -> ModuleType:
+    return import_module(f"{__name__}.{'_imported' if import_path(estimator) else estimator}")
+
+
+def loaded_code(estimator: str) -> tuple[str, ...]:
+    path = import_path(estimator)
+    return (f"{module_of(estimator).__name__}:build", *([path] if path else []))
+
+
+def missing_library(estimator: str) -> str | None:
+    """The package that the estimator needs, if it is not installed. Nothing is imported to find out."""
+    path = import_path(estimator)
+    library = path.replace(":", ".").partition(".")[0] if path else module_of(estimator).LIBRARY
+    return None if find_spec(library) else library
+
+
 def build(preset: Preset, rows: int, seed: int, warm_up: bool = True) -> Any:
     """A model for that many training rows, with its library loaded."""
-    request = Request(
-        preset.pinned | preset.parameters, preset.grid, rows, seed % 2**31, job_threads(), warm_up
-    )
-    return resolve_name(ESTIMATORS[preset.estimator])(request)
+    parameters = preset.pinned | preset.parameters
+    request = Request(preset.estimator, parameters, preset.grid, rows, seed % 2**31, job_threads(), warm_up)
+    method = module_of(preset.estimator)
+    if preset.grid and not tunes_itself(preset.estimator):
+        from boxbart.study.xbart.methods._tuning import Tuned
+
+        return Tuned(method.build, request)
+    return method.build(request)
+
+
+def tunes_itself(estimator: str) -> bool:
+    return getattr(module_of(estimator), "TUNES_ITSELF", False)
+
+
+def configured(model: Any, request: Request) -> Any:
+    return model.set_params(**request.parameters).set_params(random_state=request.seed)
+
+
+def number(preset: Preset, name: str, default: float) -> float:
+    value = preset.parameters.get(name)
+    return value if isinstance(value, int | float) else default
+
+
+def grid_points(preset: Preset) -> int:
+    return max(math.prod(map(len, preset.grid.values())), 1)
 
 
 def job_threads() -> int:
