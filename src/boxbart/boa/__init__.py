@@ -2,6 +2,7 @@
 
 from boxbart.boa._learner import split_gains
 from boxbart.boa.bisection import Sizing, bisect
+from boxbart.boa.custom import Pool
 from boxbart.boa.function import Function
 from boxbart.boa.landscapes import NKLandscape, SpinGlass
 from boxbart.boa.linkage import Linkage
@@ -18,6 +19,7 @@ __all__ = [
     "Network",
     "OneMax",
     "Optimizer",
+    "Pool",
     "Problem",
     "Result",
     "Scrambled",

@@ -3,20 +3,44 @@
 import dataclasses
 import json
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, NoReturn
 
 import numpy as np
 
 from boxbart._files import whole_file
 from boxbart.boa._learner import EDGE
-from boxbart.boa._state import Generation, State
-from boxbart.boa.selection import Tournament, Truncation
+from boxbart.boa._state import Choice, Generation, State
+from boxbart.boa.custom import CustomSelection, name_of
+from boxbart.boa.selection import Selection, Tournament, Truncation
 from boxbart.boa.settings import Settings
 
-FORMAT, VERSION = "boxbart.boa checkpoint", 1
+FORMAT, VERSION = "boxbart.boa checkpoint", 2
 _ARRAYS = ("rows", "scores", "offspring", "best")
-_SELECTIONS = {"Tournament": Tournament, "Truncation": Truncation}
+_CHOICE_ARRAYS = ("rows", "scores", "members")
+
+
+@dataclasses.dataclass(frozen=True)
+class Unsaved:
+    """Stands for a user's function, of which a file holds only the name."""
+
+    name: str
+    min_population: ClassVar = 1
+
+    def __call__(self, *arguments: Any) -> NoReturn:
+        raise TypeError(f"a checkpoint does not hold the function {self.name}")
+
+    @property
+    def __name__(self) -> str:
+        return self.name
+
+
+_SELECTIONS: dict[str, Callable[..., Selection]] = {
+    "Tournament": Tournament,
+    "Truncation": Truncation,
+    "CustomSelection": lambda function: CustomSelection(Unsaved(**function)),
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,6 +51,22 @@ class Run:
     settings: Settings
     seed: int
     record_steps: bool
+
+
+def without_code(settings: Settings) -> Settings:
+    """The settings as a file holds them."""
+    selection, penalty = settings.selection, settings.penalty
+    if isinstance(selection, CustomSelection):
+        selection = CustomSelection(Unsaved(name_of(selection.function)))
+    if callable(penalty):
+        penalty = Unsaved(name_of(penalty))
+    return dataclasses.replace(settings, selection=selection, penalty=penalty)
+
+
+def unsaved_functions(settings: Settings) -> dict[str, str]:
+    """The options that must be given again to resume, each with its function's name."""
+    options = {"selection": getattr(settings.selection, "function", None), "penalty": settings.penalty}
+    return {option: value.name for option, value in options.items() if isinstance(value, Unsaved)}
 
 
 def write(path: Path, run: Run, state: State) -> None:
@@ -44,6 +84,9 @@ def write(path: Path, run: Run, state: State) -> None:
         "state": {name: value for name, value in state._asdict().items() if isinstance(value, int | float)},
         "history": [past._asdict() | {"edges": len(past.edges), "steps": None} for past in state.history],
     }
+    if state.choice is not None:
+        arrays |= {f"choice_{name}": getattr(state.choice, name) for name in _CHOICE_ARRAYS}
+        header["choice_batch"] = state.choice.batch
     with whole_file(path) as file:
         np.savez(file, header=np.bytes_(json.dumps(header)), **arrays)
 
@@ -53,18 +96,20 @@ def read(path: Path) -> tuple[Run, State]:
         try:
             arrays = dict(np.load(file, allow_pickle=False))
             header = json.loads(arrays["header"].item())
-            if (header["format"], header["version"]) == (FORMAT, VERSION):
+            if header["format"] == FORMAT and header["version"] in range(1, VERSION + 1):
                 return _restore(header, arrays)
         except (ValueError, TypeError, KeyError, EOFError, zipfile.BadZipFile) as error:
             raise ValueError(f"{path} is not a BOA checkpoint, or is damaged") from error
     raise ValueError(
-        f"{path} has format version {header['version']}, and this release reads version {VERSION}"
+        f"{path} has format version {header['version']}, and this release reads versions 1 to {VERSION}"
     )
 
 
 def _restore(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> tuple[Run, State]:
     settings = header["run"]["settings"]
     settings["selection"] = _SELECTIONS[header["selection"]](**settings["selection"])
+    if isinstance(settings["penalty"], dict):
+        settings["penalty"] = Unsaved(**settings["penalty"])
     run = Run(**header["run"] | {"settings": Settings(**settings)})
     edges, steps, history = arrays["edges"], arrays["steps"], []
     for past in header["history"]:
@@ -73,4 +118,7 @@ def _restore(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> tuple[Run
             past["steps"], steps = np.split(steps, [past["splits"]])
         history.append(Generation(**past))
     stored: dict[str, Any] = {name: arrays.get(name) for name in _ARRAYS}
+    if "choice_batch" in header:
+        chosen = {name: arrays[f"choice_{name}"] for name in _CHOICE_ARRAYS}
+        stored["choice"] = Choice(**chosen, batch=header["choice_batch"])
     return run, State(**header["state"], **stored, told=(arrays["told"],), history=tuple(history))

@@ -1,14 +1,17 @@
 """One generation, as two steps from state to state: propose offspring, and accept their scores."""
 
+import math
+
 import numpy as np
 
 from boxbart._memory import require_memory
 from boxbart.boa._bits import individual, row_words, to_rows
 from boxbart.boa._learner import Learner, greedy_steps
-from boxbart.boa._random import generation_keys
+from boxbart.boa._random import Keys, generation_keys
 from boxbart.boa._replacement import replace_nearest, window_size
 from boxbart.boa._sampler import Sampler
-from boxbart.boa._state import Generation, State
+from boxbart.boa._state import Choice, Generation, State
+from boxbart.boa.custom import Pool, checked_factor
 from boxbart.boa.settings import Settings
 
 
@@ -22,7 +25,7 @@ class Evolution:
 
     def __init__(self, length: int, size: int, settings: Settings, seed: int, record_steps: bool) -> None:
         require_memory(memory_needed(length, size), f"a population of {size:,} strings of {length:,} bits")
-        self.size = size
+        self.size = self._pool_capacity = size
         self._settings, self._seed, self._record_steps = settings, seed, record_steps
         self._learner, self._sampler = Learner(length, size), Sampler(length, size)
 
@@ -31,9 +34,7 @@ class Evolution:
         settings, keys = self._settings, generation_keys(self._seed, state.batches)
         if state.rows is None or state.scores is None:
             return state._replace(offspring=self._sampler.sample_uniformly(keys.sampling))
-        members = settings.selection.select_with_key(state.scores, keys.selection)
-        design_effect = self._learner.take_pool(state.rows, members)
-        penalty = settings.penalty_factor(design_effect, len(members), self._learner.length)
+        members, design_effect, penalty = self._select(state.rows, state.scores, keys, len(state.history) + 1)
         model = self._learner.learn(settings.metric, penalty, keys.learning)
         generation = Generation(
             population=self.size,
@@ -47,7 +48,38 @@ class Evolution:
             steps=greedy_steps(model) if self._record_steps else None,
         )
         offspring = self._sampler.sample(model.nodes, model.order, keys.sampling)
-        return state._replace(offspring=offspring, history=(*state.history, generation))
+        choice = (
+            Choice(state.rows, state.scores, members, state.batches) if settings.has_custom_code else None
+        )
+        return state._replace(offspring=offspring, history=(*state.history, generation), choice=choice)
+
+    def changed_function(self, state: State) -> str | None:
+        """Which of the user's functions answers the latest generation otherwise than it did, if either does."""
+        if (choice := state.choice) is None:
+            return None
+        keys = generation_keys(self._seed, choice.batch)
+        members, _, penalty = self._select(choice.rows, choice.scores, keys, len(state.history))
+        if not np.array_equal(members, choice.members):
+            return "selection"
+        # Another processor may round the same formula differently.
+        return None if math.isclose(penalty, state.history[-1].penalty) else "penalty"
+
+    def _select(
+        self, rows: np.ndarray, scores: np.ndarray, keys: Keys, generation: int
+    ) -> tuple[np.ndarray, float, float]:
+        """Fill the learner's pool. Returns its members, their design effect and the penalty factor."""
+        settings, length = self._settings, self._learner.length
+        members = settings.selection.select_with_key(scores, keys.selection)
+        if (size := max(len(members), len(scores))) > self._pool_capacity:
+            require_memory(memory_needed(length, size), f"a pool of {size:,} strings of {length:,} bits")
+            self._learner, self._pool_capacity = Learner(length, size), size
+        design_effect = self._learner.take_pool(rows, members)
+        if not callable(settings.penalty):
+            return members, design_effect, settings.penalty_factor(design_effect, len(members), length)
+        pool = Pool(
+            length, generation, settings.selection, design_effect, rows, scores, members, keys.learning
+        )
+        return members, design_effect, checked_factor(settings.penalty, pool)
 
     def accept(self, state: State, scores: np.ndarray) -> State:
         """Take the scores of the next offspring in line. The last of them completes the generation."""

@@ -23,6 +23,15 @@ class Generation(NamedTuple):
     steps: np.ndarray | None
 
 
+class Choice(NamedTuple):
+    """The latest selection. A resumed run repeats it, to see whether a user's functions are still the same."""
+
+    rows: np.ndarray
+    scores: np.ndarray
+    members: np.ndarray
+    batch: int
+
+
 class State(NamedTuple):
     size: int  # of the current population
     rows: np.ndarray | None = None  # None until its first members are evaluated
@@ -40,3 +49,4 @@ class State(NamedTuple):
     stalled: int = 0  # generations without progress since that rose
     merging: bool = False  # RTR has stalled, and the population ends under full replacement
     futile: int = 0  # populations since the one that found `best`
+    choice: Choice | None = None  # kept only with a user's penalty or selection

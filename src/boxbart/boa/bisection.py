@@ -9,6 +9,7 @@ import numpy as np
 
 from boxbart._cores import thread_count
 from boxbart.boa._checks import MAX_POPULATION, whole_number
+from boxbart.boa.custom import as_selection
 from boxbart.boa.function import Function, as_problem
 from boxbart.boa.optimizer import DEFAULT_MAX_POPULATION, Optimizer, choose_seed
 from boxbart.boa.problems import Problem
@@ -53,7 +54,8 @@ def bisect(
     if "population" in settings:
         raise TypeError("bisect finds the population itself; max_population limits it")
     runs, seed = whole_number("runs", runs, 1), choose_seed(seed)
-    smallest = getattr(settings.get("selection"), "min_population", 2)
+    selection = settings.get("selection")
+    smallest = 2 if selection is None else as_selection(selection).min_population
     cap = whole_number("max_population", max_population, smallest, MAX_POPULATION)
     threads = thread_count(n_jobs)
 

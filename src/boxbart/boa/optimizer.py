@@ -20,6 +20,7 @@ from boxbart.boa._checks import MAX_POPULATION, fitness_values, whole_number
 from boxbart.boa._evolution import Evolution, has_converged
 from boxbart.boa._growth import FIRST_POPULATION, PATIENCE, renew_if_spent
 from boxbart.boa._state import State
+from boxbart.boa.custom import Penalty, Scheme
 from boxbart.boa.function import as_problem
 from boxbart.boa.result import Result
 from boxbart.boa.selection import Selection
@@ -42,9 +43,9 @@ class Optimizer:
         problem: Any,
         *,
         population: int | None = None,
-        selection: Selection | None = None,
+        selection: Selection | Scheme | None = None,
         metric: str | None = None,
-        penalty: str | float | None = None,
+        penalty: str | float | Penalty | None = None,
         replacement: str | None = None,
         seed: int | None = None,
         record_steps: bool = False,
@@ -150,8 +151,13 @@ class Optimizer:
 
     @classmethod
     def load(cls, path: FilePath, problem: Any, **options: Any) -> "Optimizer":
-        """Resume a saved run. Budgets are not saved: pass them again. Other options must match the file."""
+        """Resume a saved run. Pass budgets and your own functions again. Other options must match the file."""
         run, state = _checkpoint.read(Path(path))
+        for option, name in _checkpoint.unsaved_functions(run.settings).items():
+            if options.get(option) is None:
+                raise ValueError(
+                    f"{path} does not hold its run's {option} function: pass {name} as {option}="
+                )
         saved: dict[str, Any] = vars(run.settings) | {"seed": run.seed, "record_steps": run.record_steps}
         optimizer = cls(
             problem, **saved | {name: value for name, value in options.items() if value is not None}
@@ -162,11 +168,17 @@ class Optimizer:
         optimizer._state = state
         if state.offspring is not None:
             optimizer._evolution = optimizer._new_evolution()
+        if option := optimizer._evolution.changed_function(state):
+            raise ValueError(
+                f"{path} holds another run: its {option} function answered generation {len(state.history)} "
+                "differently. It was changed, or depends on more than its arguments"
+            )
         return optimizer
 
     @property
     def _identity(self) -> _checkpoint.Run:
-        return _checkpoint.Run(repr(self.problem), self.settings, self.seed, self._record_steps)
+        settings = _checkpoint.without_code(self.settings)
+        return _checkpoint.Run(repr(self.problem), settings, self.seed, self._record_steps)
 
     @property
     def _solved(self) -> bool:
@@ -258,9 +270,11 @@ def optimize(
         population: a fixed size, for the paper's protocol: the run ends at the optimum, when all strings
             are equal, or (unless it has a budget) after `length` generations. Without it the population
             restarts at twice the size whenever it stops improving, up to `max_population`.
-        selection: `Tournament(size)` or `Truncation(fraction)`.
+        selection: `Tournament(size)`, `Truncation(fraction)`, or a function of (fitness, rng) that returns
+            the indices of the mating pool. Higher fitness is better there, even when minimising.
         metric: "k2" or "bic".
-        penalty: "standard", "sqrt_s", "s", "s_log2_s", "design_effect", "log_length" or a number.
+        penalty: "standard", "sqrt_s", "s", "s_log2_s", "design_effect", "log_length", a number c, or a
+            function of the `Pool` that returns c. A split costs c/2 · log2(pool size) bits.
         replacement: "full" or "rtr".
         seed: a whole number; by default a fresh one, which the result records.
         record_steps: keep every split of every model, for `Result.steps`.

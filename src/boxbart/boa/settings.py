@@ -2,20 +2,15 @@
 
 import math
 import numbers
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from boxbart._boa_names import PENALTIES, TOURNAMENT_PENALTIES
 from boxbart.boa._checks import one_of
 from boxbart.boa._scores import METRICS, standard_penalty
+from boxbart.boa.custom import CustomSelection, Penalty, as_selection, require_arguments
 from boxbart.boa.selection import Selection, Tournament
 
-_TOURNAMENT_PENALTIES: dict[str, Callable[[int], float]] = {
-    "sqrt_s": math.sqrt,
-    "s": float,
-    "s_log2_s": lambda size: size * math.log2(size),
-}
-PENALTIES = ("standard", *_TOURNAMENT_PENALTIES, "design_effect", "log_length")
 REPLACEMENTS = ("full", "rtr")
 
 _PAPER: dict[str, Any] = {
@@ -37,7 +32,7 @@ class Settings:
     population: int | None  # None if it grows by itself
     selection: Selection
     metric: str
-    penalty: str | float
+    penalty: str | float | Penalty
     replacement: str
 
     @classmethod
@@ -47,24 +42,32 @@ class Settings:
         return cls(population, **(_TUNED if population is None else _PAPER) | given)
 
     def __post_init__(self) -> None:
-        if not isinstance(self.selection, Selection):
-            raise TypeError(f"selection must be a Tournament or a Truncation, not {self.selection!r}")
+        object.__setattr__(self, "selection", as_selection(self.selection))
         if self.population is not None:
             self.selection.check_population(self.population)
             object.__setattr__(self, "population", int(self.population))
         one_of("metric", self.metric, METRICS)
         one_of("replacement", self.replacement, REPLACEMENTS)
-        if isinstance(self.penalty, numbers.Real) and 0 <= float(self.penalty) < math.inf:
+        if callable(self.penalty):
+            require_arguments("penalty", self.penalty, "pool")
+        elif isinstance(self.penalty, numbers.Real) and 0 <= float(self.penalty) < math.inf:
             object.__setattr__(self, "penalty", float(self.penalty))
         else:
-            one_of("penalty, unless it is a number from 0 up,", self.penalty, PENALTIES)
-        if self.penalty in _TOURNAMENT_PENALTIES and not isinstance(self.selection, Tournament):
+            one_of(
+                "penalty, unless it is a number from 0 up or a function of the pool,", self.penalty, PENALTIES
+            )
+        if self.penalty in TOURNAMENT_PENALTIES and not isinstance(self.selection, Tournament):
             raise ValueError(
                 f"penalty={self.penalty!r} needs a tournament size, and {self.selection} has none"
             )
 
+    @property
+    def has_custom_code(self) -> bool:
+        return callable(self.penalty) or isinstance(self.selection, CustomSelection)
+
     def penalty_factor(self, design_effect: float, pool_size: int, length: int) -> float:
-        """c, where a split costs c/2 · log2(pool size) bits."""
+        """c, where a split costs c/2 · log2(pool size) bits, for a penalty that is a name or a number."""
+        assert not callable(self.penalty)
         match self.penalty, self.selection:
             case "standard", _:
                 return 1.0
@@ -73,6 +76,10 @@ class Settings:
             case "log_length", _:
                 # Each split pays for naming its variable, since the best of many looks good by chance.
                 return design_effect * math.log2(length) / standard_penalty(max(2, pool_size))
-            case str(name), Tournament(size):
-                return _TOURNAMENT_PENALTIES[name](size)
+            case "sqrt_s", Tournament(size):
+                return math.sqrt(size)
+            case "s", Tournament(size):
+                return float(size)
+            case "s_log2_s", Tournament(size):
+                return size * math.log2(size)
         return float(self.penalty)
