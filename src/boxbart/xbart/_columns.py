@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.utils import check_array
 
+from boxbart._column_rules import MAX_CATEGORIES
 from boxbart._memory import require_memory
-from boxbart.xbart._training import MAX_CATEGORIES
 
 _KINDS = {  # By what pandas infers.
     **dict.fromkeys(["integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"], "number"),
@@ -26,6 +26,13 @@ class Column(NamedTuple):
     def n_categories(self) -> int:
         """An ordered category is split like a number."""
         return len(self.labels) if self.kind == "category" else 0
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict()
+
+    @classmethod
+    def from_json(cls, entry: dict[str, Any]) -> "Column":
+        return cls(entry["name"], entry["kind"], tuple(entry["labels"]))
 
 
 def as_table(X: Any, estimator: Any) -> Any:
