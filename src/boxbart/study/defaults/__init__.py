@@ -1,0 +1,1 @@
+"""The real tables on which the estimators' defaults are chosen and reported."""
