@@ -3,6 +3,8 @@
 from numbers import Integral
 from typing import Any
 
+from boxbart._limits import available_cores
+
 
 def thread_count(n_jobs: Any) -> int:
     """None is one thread, -1 one for each core that this process may use, -2 one fewer, and so on."""
@@ -12,6 +14,4 @@ def thread_count(n_jobs: Any) -> int:
         raise ValueError(f"n_jobs must be a whole number other than 0, or None, not {n_jobs!r}.")
     if int(n_jobs) > 0:
         return int(n_jobs)
-    from joblib import cpu_count
-
-    return max(cpu_count() + 1 + int(n_jobs), 1)
+    return max(available_cores() + 1 + int(n_jobs), 1)

@@ -6,6 +6,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import DTypeLike
 
+from boxbart._limits import available_memory
+
 _CACHE_LINE = 64
 # Asking the system takes longer than a small job does.
 _ALWAYS_AVAILABLE = 2**26
@@ -13,9 +15,7 @@ _ALWAYS_AVAILABLE = 2**26
 
 def require_memory(n_bytes: float, task: str) -> None:
     if n_bytes > _ALWAYS_AVAILABLE:
-        import psutil
-
-        available = psutil.virtual_memory().available
+        available = available_memory()
         if n_bytes > available:
             raise MemoryError(
                 f"{task} needs about {n_bytes / 1e9:,.1f} GB, and {available / 1e9:,.1f} GB are available."
