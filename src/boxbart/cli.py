@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from boxbart._limits import available_cores, available_memory
 from boxbart.study.errors import StudyError
 
 _PACKAGE = Path(__file__).parent
@@ -42,19 +43,40 @@ def _redraw(options: argparse.Namespace) -> None:
 
 
 def _reproduce(options: argparse.Namespace, others: list[str]) -> None:
-    from snakemake.cli import main as snakemake
-
     settings = options.config + ([f"scale={options.scale}"] if options.scale else [])
     profiles = [part for name in options.profile for part in ("--profile", _find_profile(name))]
-    snakemake(
+    _snakemake(
         [
             *(["--config", *settings] if settings else []),
             *(["--configfile", *options.configfile] if options.configfile else []),
             *("--snakefile", str(WORKFLOW / "Snakefile")),
-            *(profiles or ["--cores", "all"]),
+            *profiles,
             *others,
         ]
     )
+
+
+def _snakemake(arguments: list[str]) -> None:
+    """Snakemake's own `main`, with defaults for what neither the arguments nor a profile say."""
+    from snakemake.cli import args_to_api, parse_args
+    from snakemake.exceptions import print_exception
+
+    try:
+        parser, options = parse_args(arguments)
+        if options.executor in (None, "local"):
+            _fit_this_machine(options)
+        succeeded = args_to_api(options, parser)
+    except Exception as error:
+        print_exception(error)
+        succeeded = False
+    sys.exit(0 if succeeded else 1)
+
+
+def _fit_this_machine(options: argparse.Namespace) -> None:
+    if options.cores is None and options.jobs is None:
+        options.cores = available_cores()
+    if not {"mem", "mem_mb", "mem_mib"} & set(options.resources):
+        options.resources["mem_mb"] = max(available_memory() // 10**6, 1)
 
 
 def _parser() -> argparse.ArgumentParser:

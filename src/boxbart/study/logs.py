@@ -2,14 +2,20 @@
 
 import gc
 import logging
-import resource
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from boxbart.study.errors import StudyError
+from boxbart.study.peak_memory import PeakMemory
+
+# LightGBM's wheels, and XGBoost's on macOS, leave OpenMP to the system.
+_OPENMP, _HOW_TO_GET_OPENMP = (
+    ("libomp", "`brew install libomp`")
+    if sys.platform == "darwin"
+    else ("libgomp", "`apt install libgomp1` or `dnf install libgomp`")
+)
 
 
 @contextmanager
@@ -23,15 +29,23 @@ def logged(file: str) -> Iterator[None]:
     gc.set_threshold(100_000)
     started, cpu_started = time.perf_counter(), time.process_time()
     try:
-        yield
+        with PeakMemory() as peak:
+            yield
     except StudyError as error:
         log.error("\n".join([str(error), *getattr(error, "__notes__", [])]))
         sys.exit(1)
-    except Exception:
-        log.exception("The job failed.")
+    except Exception as error:
+        if f"{_OPENMP}." in str(error):
+            log.debug("The job failed.", exc_info=True)
+            log.error(
+                f"LightGBM or XGBoost needs the system's OpenMP library, {_OPENMP}, which cannot be loaded. "
+                f"Install it with {_HOW_TO_GET_OPENMP}, and run again."
+            )
+        else:
+            log.exception("The job failed.")
         sys.exit(1)
     seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started
-    log.debug("Used %.2f s, %.2f s of CPU time and %d MB.", seconds, cpu_seconds, _peak_megabytes())
+    log.debug("Used %.2f s, %.2f s of CPU time and %d MB.", seconds, cpu_seconds, peak.megabytes)
     gc.freeze()
 
 
@@ -44,10 +58,3 @@ def _open(file: str) -> logging.Logger:
     log.handlers = [terminal, logging.FileHandler(file, "w", encoding="utf-8")]
     logging.raiseExceptions = False  # On a full disk, the log's own failure would bury the job's message.
     return log
-
-
-def _peak_megabytes() -> float:
-    if sys.platform == "darwin":
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    # On Linux, getrusage counts the process that started this one.
-    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 2**10

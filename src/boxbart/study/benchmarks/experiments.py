@@ -5,8 +5,7 @@ from typing import Any
 
 from boxbart.study.benchmarks import cells
 from boxbart.study.experiment import Cost, Experiment
-
-EVERY_CORE = 1024  # Snakemake grants a job at most the cores that it has.
+from boxbart.study.resources import EVERY_CORE
 
 # Seconds for a million values and 30 trees.
 _TREE_SECONDS = {"boxbart": 1, "lightgbm": 2, "stochtree": 35, "xbart": 30, "bartz": 30}
