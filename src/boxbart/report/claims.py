@@ -1,44 +1,80 @@
-"""A paper's numbered claims, each with a verdict computed from the results."""
+"""A paper's numbered claims, each with a verdict computed from the results. docs/verdicts.md has the rules."""
 
+import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
 from boxbart.report.items import Results
 from boxbart.study.scorecard import NOT_RUN
+from boxbart.study.statistics import Bounded
 
-HOLDS, PARTLY, FAILS = "holds", "holds in part", "does not hold"
+HOLDS, PARTLY, REFUTED, INCONCLUSIVE = "holds", "holds in part", "does not hold", "inconclusive"
+PASSES, FAILS = "passes", "fails"
+PAPERS = {"boa": "BOA 2011", "xbart2019": "XBART 2019", "xbart2023": "XBART 2023"}
 
 
 class Check(NamedTuple):
-    """One testable part of a claim. `passed` is None where the runs that it needs are missing."""
+    """One testable part of a claim. The evidence states what was found, and the threshold."""
 
-    passed: bool | None
+    outcome: Any
     evidence: str
+
+    @classmethod
+    def between(cls, found: Bounded, lower: float, upper: float, evidence: str) -> Self:
+        return cls(outcome(found, lower, upper), evidence)
+
+    @classmethod
+    def below(cls, found: Bounded, threshold: float, evidence: str) -> Self:
+        return cls.between(found, -math.inf, threshold, evidence)
+
+    @classmethod
+    def above(cls, found: Bounded, threshold: float, evidence: str) -> Self:
+        return cls.between(found, threshold, math.inf, evidence)
+
+    @classmethod
+    def not_run(cls, what: str) -> Self:
+        return cls(NOT_RUN, what)
 
 
 class Claim(NamedTuple):
     statement: str
     checks: Callable[[Results], Sequence[Check]]
+    paper: str = ""
+    """A key of `PAPERS`."""
+
+
+def outcome(found: Bounded, lower: float = -math.inf, upper: float = math.inf) -> str:
+    """Passes if the whole interval is strictly inside the range, and fails if none of it is.
+
+    Without a mean nothing was run. Without an interval, as from one replicate, nothing can be concluded.
+    """
+    if math.isnan(found.mean):
+        return NOT_RUN
+    if lower < found.low and found.high < upper:
+        return PASSES
+    return FAILS if found.high <= lower or found.low >= upper else INCONCLUSIVE
 
 
 def verdict(checks: Sequence[Check]) -> str:
-    outcomes = {bool(check.passed) for check in checks if check.passed is not None}
-    if not outcomes:
+    outcomes = {_outcome(check) for check in checks}
+    if outcomes <= {NOT_RUN}:
         return NOT_RUN
-    return PARTLY if len(outcomes) == 2 else HOLDS if True in outcomes else FAILS
+    if FAILS in outcomes:
+        return PARTLY if PASSES in outcomes else REFUTED
+    return HOLDS if outcomes == {PASSES} else INCONCLUSIVE
 
 
 def judge(claims: Sequence[Claim], results: Results) -> pd.DataFrame:
-    """The table of a "claims" item. Claims are numbered in order."""
+    """The table of a "claims" item. Claims are numbered in order, and the evidence has a line for each check."""
     rows = []
     for number, claim in enumerate(claims, start=1):
         checks = claim.checks(results)
-        rows.append((number, claim.statement, verdict(checks), " ".join(map(_worded, checks))))
-    return pd.DataFrame(rows, columns=["number", "claim", "verdict", "evidence"])
+        evidence = "\n".join(f"{_outcome(check).capitalize()}: {check.evidence}." for check in checks)
+        rows.append((number, claim.statement, verdict(checks), evidence, PAPERS.get(claim.paper, "")))
+    return pd.DataFrame(rows, columns=["number", "claim", "verdict", "evidence", "paper"])
 
 
-def _worded(check: Check) -> str:
-    outcome = "Not run" if check.passed is None else "Yes" if check.passed else "No"
-    return f"{outcome}: {check.evidence}."
+def _outcome(check: Check) -> str:
+    return {None: NOT_RUN, True: PASSES, False: FAILS}.get(check.outcome, check.outcome)

@@ -1,13 +1,15 @@
 """An item is one figure or table of the report: a function, and what the workflow must know about it."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
 
+from boxbart.report.settings import Shown
 from boxbart.study import store
+from boxbart.study.registry import EXPERIMENTS
 
 Kind = Literal["figure", "table", "claims", "scores"]
 
@@ -22,11 +24,29 @@ class Results:
     added: Sequence[str] = ()
     """The units of cells that the user added or changed, and that are therefore not the papers'."""
     hidden: Sequence[str] = ()
+    part: Collection[tuple[str, str]] | None = None
+    """The designs and units that it is limited to, while an item is made in parts."""
+    table_notes: Mapping[str, str] = field(default_factory=dict)
+    """For each of the user's tables, the file that says how it was read."""
 
     def __getitem__(self, design: str) -> pd.DataFrame:
         """The design's rows. There are none if the config leaves it out."""
-        rows = store.read(*self.designs[design]).to_pandas()
+        rows = self.stored(design)
+        if self.part is not None:
+            rows = rows[rows["unit"].isin([unit for name, unit in self.part if name == design])]
         return rows[~rows["unit"].isin(self.hidden)]
+
+    def stored(self, design: str) -> pd.DataFrame:
+        """All its rows. Those from before a setting existed ran at its default."""
+        file, experiment = self.designs[design]
+        rows = store.read(file, experiment).to_pandas()
+        defaults = EXPERIMENTS[experiment].cell.model_construct().columns()
+        return rows.assign(**{name: value for name, value in defaults.items() if name not in rows})
+
+    def settings(self, design: str) -> list[str]:
+        """The columns that are its cells' settings."""
+        fields = EXPERIMENTS[self.designs[design][1]].cell.model_fields
+        return [name for name, setting in fields.items() if not setting.exclude]
 
     def as_published(self) -> "Results":
         """The same without the user's cells."""
@@ -46,6 +66,9 @@ class Item:
     published: tuple[str, ...]
     make: Callable[[Results], tuple[Any, str]]
     """Returns a matplotlib figure or a data frame, and its caption as plain text."""
+    shown: Shown
+    published_only: bool
+    """Whether it judges the papers, and so sees none of the user's cells."""
 
     @property
     def function(self) -> str:
@@ -53,10 +76,24 @@ class Item:
 
 
 def item(
-    kind: Kind, name: str, label: str, title: str, needs: Sequence[str] = (), published: Sequence[str] = ()
+    kind: Kind,
+    name: str,
+    label: str,
+    title: str,
+    needs: Sequence[str] = (),
+    published: Sequence[str] = (),
+    *,
+    published_only: bool = False,
+    **shown: Any,
 ) -> Callable[[Callable[[Results], tuple[Any, str]]], Item]:
-    """Declare an item: `name` names its files, `label` is the paper's number, `needs` are designs."""
-    return lambda make: Item(kind, name, label, title, tuple(needs), tuple(published), make)
+    """Declare an item: `name` names its files, `label` is the paper's number, `needs` are designs.
+
+    `shown` are the fields of `Shown`. Claims, scores and diagnoses are always `published_only`.
+    """
+    judges = published_only or kind in ("claims", "scores") or name.endswith("-diagnosis")
+    return lambda make: Item(
+        kind, name, label, title, tuple(needs), tuple(published), make, Shown(**shown), judges
+    )
 
 
 @dataclass(frozen=True)

@@ -8,23 +8,31 @@ from typing import Any
 
 import pandas as pd
 
-from boxbart.report import style, tables
+from boxbart.report import parts, style, tables
 from boxbart.report.items import Results
 from boxbart.study.store import whole
 
 NO_EVIDENCE = "smoke scale: no evidence for or against the paper"
+_UNDATED = {"pdf": {"CreationDate": None}, "png": {}, "svg": {"Date": None}}
 
 
-def render(function: str, results: Results, scale: str, scale_note: str, outputs: Mapping[str, str]) -> None:
+def render(
+    function: str,
+    results: Results,
+    scale: str,
+    scale_note: str,
+    outputs: Mapping[str, str],
+    style_file: str | Path | None = None,
+) -> None:
     item = resolve_name(function)
     if item.kind == "figure":
-        style.use_style()
-    content, caption = item.make(results)
+        style.use_style(style_file)
+    content, caption = parts.make(item, results)
     entry: dict[str, Any] = {"caption": caption}
     if item.kind == "figure":
-        for extension, undated in (("pdf", {"CreationDate": None}), ("png", {})):
+        for extension in filter(outputs.__contains__, _UNDATED):
             with whole(outputs[extension]) as partial:
-                content.savefig(partial, metadata=undated)
+                content.savefig(partial, format=extension, metadata=_UNDATED[extension])
         entry["inches"] = content.get_figwidth()
     else:
         if item.kind == "scores" and scale == "smoke":

@@ -1,60 +1,143 @@
-"""The one look of all figures: colour-blind safe, and legible at a journal's width."""
+"""The one look of all figures: colour-blind safe, legible at a journal's width, and under a user's style file."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
+import matplotlib as mpl
+import matplotlib.style
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-COLUMN_INCHES, PAGE_INCHES = 3.4, 7.0
-# Okabe and Ito's palette. Each colour has its own marker, for print in grey.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
-MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
-HEAT = "viridis"
+from boxbart.study.errors import StudyError, suggest
+
+COLOURS = tuple(f"C{index}" for index in range(8))
 GUIDE: dict[str, Any] = {"color": "0.45", "linewidth": 0.7, "linestyle": "--", "zorder": 1}
 
+_COLUMN_SHARE, _HEADING_INCHES = 3.4 / 7, 0.35
+# Okabe and Ito's palette. Each colour has its own marker, for print in grey.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+_MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+# Text sizes are relative, so that a style file's font.size moves them all.
+_LOOK = {
+    **dict.fromkeys(["axes.labelsize", "axes.titlesize", "figure.labelsize"], "medium"),
+    **dict.fromkeys(
+        ["xtick.labelsize", "ytick.labelsize", "legend.fontsize", "legend.title_fontsize"], "small"
+    ),
+    "axes.prop_cycle": cycler(color=_COLOURS),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "figure.figsize": (7, 2.5),
+    "font.size": 8.5,
+    "grid.color": "0.92",
+    "image.cmap": "viridis",
+    "legend.frameon": False,
+    "lines.linewidth": 1.1,
+    "lines.markersize": 3.5,
+    "pdf.fonttype": 42,
+    "savefig.dpi": 200,
+    "svg.hashsalt": "boxbart",
+}
 
-def use_style() -> None:
+_markers = list(_MARKERS)
+_free_rows: list[SubFigure] = []
+_sizes: list[tuple[float, float]] = []
+
+
+def use_style(style_file: str | Path | None = None) -> None:
+    """Our look, with a matplotlib style file laid over it."""
     import seaborn as sns  # Slow, and only figures need it.
 
-    sizes = dict.fromkeys(["axes.labelsize", "axes.titlesize", "font.size", "figure.labelsize"], 8.5)
-    small = dict.fromkeys(
-        ["xtick.labelsize", "ytick.labelsize", "legend.fontsize", "legend.title_fontsize"], 7.5
-    )
-    look = {
-        "axes.prop_cycle": cycler(color=COLOURS),
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.grid": True,
-        "grid.color": "0.92",
-        "legend.frameon": False,
-        "lines.linewidth": 1.1,
-        "lines.markersize": 3.5,
-        "pdf.fonttype": 42,
-        "savefig.dpi": 200,
-    }
-    sns.set_theme(context="paper", style="ticks", font="DejaVu Sans", rc=sizes | small | look)
+    mpl.rcdefaults()
+    sns.set_theme(context="paper", style="ticks", font="DejaVu Sans", rc=_LOOK)
+    if style_file:
+        mpl.style.use(_read_style(style_file))
+    # Markers are for series of points. Left in rcParams, they would also land on every curve.
+    cycle, marker = mpl.rcParams["axes.prop_cycle"].by_key(), mpl.rcParams["lines.marker"]
+    _markers[:] = cycle.pop("marker", _MARKERS if marker == "None" else [marker])
+    mpl.rcParams["axes.prop_cycle"] = cycler(**cycle) if cycle else cycler(color=_COLOURS)
+    mpl.rcParams["lines.marker"] = "None"
+
+
+def _read_style(file: str | Path) -> mpl.RcParams:
+    try:
+        # matplotlib only logs a line that it does not know.
+        for line in Path(file).read_text(encoding="utf-8").splitlines():
+            key, colon, _ = map(str.strip, line.partition("#")[0].partition(":"))
+            if key and not (colon and key in mpl.rcParams):
+                raise ValueError(f"{line.strip()!r} sets nothing in matplotlib{suggest(key, mpl.rcParams)}")
+        return mpl.rc_params_from_file(file, fail_on_error=True, use_default_template=False)
+    except (OSError, ValueError) as error:
+        raise StudyError(f"The style file {file} cannot be used: {error}") from error
 
 
 def panels(rows: int = 1, columns: int = 1, height: float = 2.5, **options: Any) -> tuple[Figure, np.ndarray]:
-    """A figure one column wide for a single panel, else a page wide, and its axes as a flat array."""
-    figure = Figure((COLUMN_INCHES if columns == 1 else PAGE_INCHES, height * rows), layout="constrained")
+    """A figure one column wide for a single panel, else a page wide, and its axes as a flat array.
+
+    Within `stacked` the figure is the next row of the stack.
+    """
+    size = mpl.rcParams["figure.figsize"][0] * (_COLUMN_SHARE if columns == 1 else 1), height * rows
+    figure: Any = _free_rows.pop(0) if _free_rows else Figure(size, layout="constrained")
+    if isinstance(figure, SubFigure):
+        _sizes.append(size)
     return figure, figure.subplots(rows, columns, squeeze=False, **options).ravel()
 
 
+@contextmanager
+def stacked(headings: Sequence[str]) -> Iterator[Figure]:
+    """One figure, in which each call of `panels` fills the row under the next heading."""
+    figure = Figure(layout="constrained")
+    grid = figure.add_gridspec(2 * len(headings), 1)
+    for index, heading in enumerate(headings):
+        band = figure.add_subfigure(grid[2 * index])
+        band.text(0.01, 0.3, literal(heading), weight="bold", wrap=True)
+        _free_rows.append(figure.add_subfigure(grid[2 * index + 1]))
+    try:
+        yield figure
+        heights = [inches for _, height in _sizes for inches in (_HEADING_INCHES, height)]
+        grid.set_height_ratios(heights)
+        figure.set_size_inches(max(width for width, _ in _sizes), sum(heights))
+    finally:
+        _free_rows.clear()
+        _sizes.clear()
+
+
+def colour(index: int) -> str:
+    return f"C{index}"
+
+
+def ink() -> Any:
+    """The colour of marks that belong to no series."""
+    return mpl.rcParams["text.color"]
+
+
+def marker_size(times: float) -> float:
+    return times * mpl.rcParams["lines.markersize"]
+
+
+def line_width(times: float) -> float:
+    return times * mpl.rcParams["lines.linewidth"]
+
+
 def series_style(index: int) -> dict[str, Any]:
-    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
+    """When the colours start again the markers shift, so that later series still differ from earlier ones."""
+    colours = len(mpl.rcParams["axes.prop_cycle"])
+    shift = index // colours if colours == len(_markers) else 0
+    return {"color": colour(index), "marker": _markers[(index + shift) % len(_markers)]}
 
 
 def plot_estimates(axes: Axes, x: Any, estimates: pd.DataFrame, **style: Any) -> None:
     """Draw `mean` with bars from `low` to `high`."""
     mean = estimates["mean"].to_numpy()
     bars = np.nan_to_num([mean - estimates["low"].to_numpy(), estimates["high"].to_numpy() - mean])
-    axes.errorbar(np.asarray(x), mean, bars.clip(0), elinewidth=0.7, **style)
+    axes.errorbar(np.asarray(x), mean, bars.clip(0), elinewidth=line_width(0.65), **style)
 
 
 def log_axis(axis: Axis, steps: tuple[float, ...] = (1, 2, 5)) -> None:

@@ -1,6 +1,7 @@
 """Means over replicates, with their uncertainty."""
 
 from collections.abc import Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -10,12 +11,50 @@ from scipy.special import stdtrit
 LEVEL = 0.95
 
 
-def estimate(rows: pd.DataFrame, by: Sequence[str], column: str) -> pd.DataFrame:
+class Bounded(Protocol):
+    @property
+    def mean(self) -> float: ...
+    @property
+    def low(self) -> float: ...
+    @property
+    def high(self) -> float: ...
+
+
+class Interval(NamedTuple):
+    """An estimate and its 95% interval. The bounds are NaN for one replicate, and all is for none."""
+
+    mean: float
+    low: float
+    high: float
+
+
+def interval(values: ArrayLike) -> Interval:
+    """The mean of independent values, with its t-interval. Missing values are left out."""
+    series = pd.Series(np.asarray(values, float))
+    mean, half_width = series.mean(), series.sem() * stdtrit(series.count() - 1, (1 + LEVEL) / 2)
+    return Interval(mean, mean - half_width, mean + half_width)
+
+
+def refuse_pooling(rows: pd.DataFrame, by: Sequence[str]) -> None:
+    """Each group must be one cell. Two cells show as two units of one replicate, whatever they differ in."""
+    if "unit" not in rows:
+        return
+    keys = list(dict.fromkeys([*by, "replicate"]))
+    units = rows.drop_duplicates([*keys, "unit"])
+    if (pooled := units.duplicated(keys, keep=False)).any():
+        pair = next(iter(units[pooled].groupby(keys, dropna=False)))[1].drop(columns="unit")
+        differing = ", ".join(name for name in pair if pair[name].nunique(dropna=False) > 1)
+        raise ValueError(f"A summary by {', '.join(by)} would pool cells. They differ in: {differing}.")
+
+
+def estimate(rows: pd.DataFrame, by: Sequence[str], column: str, over: Sequence[str] = ()) -> pd.DataFrame:
     """Per group of `by`: the column's `mean`, its 95% t-interval `low` to `high`, and `replicates`.
 
     Rows of one replicate are averaged first, since they are not independent: the runs of a bisection share
-    its population size. A single replicate has no interval.
+    its population size. A single replicate has no interval. A group may hold several cells only if they differ in
+    the settings `over`, which it is meant to average.
     """
+    refuse_pooling(rows, [*by, *over])
     per_replicate = rows.groupby([*by, "replicate"], dropna=False, sort=False)[column].mean().astype(float)
     summary = per_replicate.groupby(level=list(by), dropna=False, sort=False).agg(["mean", "sem", "count"])
     half_width = summary["sem"] * stdtrit(summary["count"] - 1, (1 + LEVEL) / 2)

@@ -52,7 +52,7 @@ def link_maps(results: Results) -> tuple[Figure, str]:
     figure, all_axes = style.panels(max(map(len, schemes)), len(schemes), height=2.4)
     for column, variants in zip(all_axes.reshape(-1, len(schemes)).T, schemes, strict=True):
         for axes, ((selection, pressure, penalty), runs) in zip(column, variants, strict=False):
-            image = axes.imshow(link_shares(runs), cmap=style.HEAT, norm=PowerNorm(0.5, 0, 1))
+            image = axes.imshow(link_shares(runs), norm=PowerNorm(0.5, 0, 1))
             setting = (
                 f"truncation, τ = {pressure}%"
                 if selection == "truncation"

@@ -89,9 +89,11 @@ def ratio(
     return Ratio(mean, low, high, int((by_setting < 0).sum()), len(by_setting))
 
 
-def coverage_table(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+def coverage_table(rows: pd.DataFrame, by: list[str], over: Sequence[str] = SIMULATED) -> pd.DataFrame:
     """Mean coverage with its 95% interval over replicates, then mean length, RMSE and time."""
-    table = estimate(rows, by, "coverage").rename(columns={"mean": "coverage"}).drop(columns="replicates")
+    table = (
+        estimate(rows, by, "coverage", over).rename(columns={"mean": "coverage"}).drop(columns="replicates")
+    )
     table[["low", "high"]] = table[["low", "high"]].clip(0, 1)
     return table.join(rows.groupby(by)[["interval_length", "rmse", "cpu_seconds"]].mean(), on=by)
 
