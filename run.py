@@ -1,18 +1,18 @@
-"""Set up boxbart inside this checkout, from the lock file, and run it. Needs only Python 3.11 or newer.
+"""Set up boxbart inside this checkout, from the lock file, and run it. Needs Python 3.11 or newer.
 
 python3 run.py [ARGUMENT...]       build the report on all cores; arguments go to Snakemake
 python3 run.py test [ARGUMENT...]  run the tests; arguments go to pytest
 python3 run.py compare | redraw    the `boxbart` commands of those names
+python3 run.py peers               install the libraries that the benchmarks compare with
 python3 run.py setup [OPTION...]   only install; options go to `uv sync`
 """
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
-import urllib.request
-import venv
 from pathlib import Path
 
 try:
@@ -24,6 +24,23 @@ ROOT = Path(__file__).resolve().parent
 TOOLS, ENVIRONMENT = ROOT / ".tools", ROOT / ".venv"
 UV, PYTHON = TOOLS / "bin" / "uv", ENVIRONMENT / "bin" / "python"
 EXECUTORS = ("slurm", "cluster-generic")
+# A worker holds pytest, and at times a Snakemake with two jobs.
+COUNT_WORKERS = """
+from boxbart._limits import available_cores, available_memory
+print(max(1, min(4, available_cores(), available_memory() // 1_500_000_000)))
+"""
+# What pip, uv, urllib and build tools print, and what that means. The first match counts.
+CAUSES = {
+    r"No space left on device|Disk quota exceeded": "The disk is full.",
+    r"error sending request|Failed to establish a new conn|ProxyError|Read timed out|urlopen error": (
+        "PyPI could not be reached. Setting up needs the network, once."
+    ),
+    r"Python\.h": "Python's headers are missing, which a package needs to compile: `apt install python3-dev`.",
+    r"(?i)command '[^']*' failed: No such file|No such file or directory: '\S*(cc|\+\+|clang)'|xcrun: error": (
+        "A C or C++ compiler is missing: `apt install build-essential`, or `xcode-select --install` on macOS. "
+        "Snakemake's `immutables` needs one on Python 3.14 and newer, and so do some of the peers."
+    ),
+}
 
 
 def main(arguments):
@@ -31,9 +48,13 @@ def main(arguments):
     command, rest = arguments[:1], arguments[1:]
     if command == ["setup"]:
         install(rest)
+    elif command == ["peers"]:
+        install(["--extra=peers"])
+        install(["--group=xbart"])  # Apart, so that a machine without a C++ compiler still gets the others.
     elif command == ["test"]:
         install([f"--extra={name}" for name in EXECUTORS if shutil.which("slurmctld")])
-        os.execv(PYTHON, [PYTHON, "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *rest])
+        workers = subprocess.check_output([PYTHON, "-c", COUNT_WORKERS], text=True).strip()
+        os.execv(PYTHON, [PYTHON, "-m", "pytest", f"--numprocesses={workers}", *rest])
     elif command in (["compare"], ["redraw"]):
         install([])
         os.execv(PYTHON, [PYTHON, "-m", "boxbart", *arguments])
@@ -54,26 +75,27 @@ def install(options):
         return
     if not UV.exists():
         install_uv()
-    subprocess.run(
+    run(
         [UV, "sync", "--frozen", "--inexact", "--group=test", "--python", sys.executable, *options],
         env=os.environ | {"UV_PROJECT_ENVIRONMENT": str(ENVIRONMENT), "VIRTUAL_ENV": str(ENVIRONMENT)},
-        check=True,
     )
     done.write_text("\n".join(wanted | {line for line in installed if line.startswith(state)}))
 
 
 def install_uv():
     """Into an environment of its own, where even a pip that guards the system's packages will install."""
+    import ssl  # noqa: F401  Without it, pip's failure would pass for the network's.
+    import venv
+
     venv.create(TOOLS, symlinks=True, clear=True)
     uv = f"uv=={locked('uv')['version']}"
-    subprocess.run(
-        [*pip_command(), "--python", TOOLS / "bin" / "python", "install", "--quiet", "--no-user", uv],
-        check=True,
-    )
+    run([*pip_command(), "--python", TOOLS / "bin" / "python", "install", "--quiet", "--no-user", uv])
 
 
 def pip_command():
     """The system's pip, or else the locked one, which runs straight from its wheel."""
+    import urllib.request
+
     system = [sys.executable, "-m", "pip"]
     if "--python " in subprocess.run([*system, "--help"], capture_output=True, text=True).stdout:
         return system
@@ -91,8 +113,30 @@ def locked(name):
     return next(package for package in packages if package["name"] == name)
 
 
+def run(command, **options):
+    """Show what an installer prints as it comes, and keep it to explain a failure."""
+    printed = ""
+    with subprocess.Popen(command, stderr=subprocess.PIPE, errors="replace", **options) as installer:
+        for line in installer.stderr:
+            sys.stderr.write(line)
+            printed += line
+    if installer.returncode:
+        fail(printed, otherwise="The installer's message above says why.")
+
+
+def fail(printed, otherwise):
+    text = " ".join(printed.split())  # uv wraps its lines.
+    causes = (cause for pattern, cause in CAUSES.items() if re.search(pattern, text))
+    sys.exit(f"Setting up failed. {next(causes, otherwise)}")
+
+
 if __name__ == "__main__":
     try:
         main(sys.argv[1:])
+    except ModuleNotFoundError as error:
+        sys.exit(
+            f"This Python lacks its standard module `{error.name}`. On Debian: `apt install python3-full`."
+        )
     except (OSError, subprocess.CalledProcessError) as error:
-        sys.exit(f"Setting up failed: {error}\nThe first run needs to reach PyPI.")
+        print(error, file=sys.stderr)
+        fail(str(error), otherwise="The message above says why.")

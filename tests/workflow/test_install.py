@@ -1,8 +1,11 @@
 import hashlib
+import re
 import runpy
+import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
 import venv
 import zipfile
 
@@ -23,6 +26,16 @@ def test_the_wheel_runs_the_workflow_with_no_checkout_beside_it(slice_run, tmp_p
     assert f"input: {installed}/boxbart/_workflow/data/published/boa_table1.csv" in printed
     assert outputs_of(printed, "write_table")
     assert_same_results(study, slice_run)
+
+
+def test_snakemake_and_its_executors_are_declared_at_the_versions_that_run_the_workflow_here():
+    """Only quick tests run at the lowest versions, and they start no workflow."""
+    declared = re.findall(r'"(snakemake[\w-]*)\S*>=([\d.]+)"', (CHECKOUT / "pyproject.toml").read_text())
+    packages = tomllib.loads((CHECKOUT / "uv.lock").read_text(encoding="utf-8"))["package"]
+    locked = {package["name"]: package["version"] for package in packages}
+    assert len(declared) == 3
+    for name, lowest in declared:
+        assert lowest.split(".")[:2] == locked[name].split(".")[:2], name
 
 
 def script(file, text):
@@ -51,6 +64,56 @@ def test_run_py_installs_only_when_something_is_missing(bootstrap, tmp_path):
     assert "uv" not in bootstrap("--profile", "profiles/slurm") + bootstrap()
     append(tmp_path / "uv.lock", "\n")
     assert bootstrap().startswith("uv sync --frozen")
+
+
+def test_run_py_installs_the_peers_that_need_no_compiler_first(bootstrap):
+    assert [line.split()[-1] for line in bootstrap("peers").splitlines()] == [
+        "--extra=peers",
+        "--group=xbart",
+    ]
+
+
+@pytest.mark.parametrize("limit", [("SLURM_CPUS_PER_TASK", "1"), ("SLURM_MEM_PER_NODE", "2000")])
+def test_the_tests_get_no_more_workers_than_the_limits_allow(limit, bootstrap, tmp_path, monkeypatch):
+    python = shlex.quote(sys.executable)
+    script(tmp_path / ".venv/bin/python", f'if [ "$1" = -c ]; then {python} "$@"; else echo "$@"; fi')
+    monkeypatch.setenv(*limit)
+    assert bootstrap("test").endswith("-m pytest --numprocesses=1\n")
+
+
+def last_words(*command, **options):
+    failed = subprocess.run(command, capture_output=True, text=True, **options)
+    assert failed.returncode
+    assert "Traceback" not in failed.stderr
+    return failed.stderr.splitlines()[-1]
+
+
+@pytest.mark.usefixtures("bootstrap")
+@pytest.mark.parametrize(
+    ("printed", "cause"),
+    [
+        ("error: [Errno 2] No such file or directory: 'gcc'", "compiler is missing"),
+        ("error: command 'x86_64-linux-gnu-gcc' failed: No such\n  file or directory", "compiler is missing"),
+        ("fatal error: Python.h: No such file or directory", "python3-dev"),
+        ("cause: error sending request for url", "needs the network"),
+        ("Failed to download: No space left on device (os error 28)", "disk is full"),
+        ("error: Distribution `jaxlib` has no wheel for the current platform", "message above"),
+    ],
+)
+def test_a_failed_install_is_put_down_to_its_real_cause(printed, cause, tmp_path):
+    script(tmp_path / ".tools/bin/uv", f"echo {shlex.quote(printed)} >&2; exit 1")
+    assert cause in last_words(sys.executable, tmp_path / "run.py", "setup")
+    assert not (tmp_path / ".venv/installed.txt").exists()
+
+
+@pytest.mark.usefixtures("bootstrap")
+@pytest.mark.parametrize("module", ["venv", "ssl"])
+def test_a_missing_part_of_python_is_named(module, tmp_path):
+    (tmp_path / ".tools/bin/uv").unlink()
+    without = (
+        f"import runpy, sys; sys.modules['{module}'] = None; runpy.run_path('run.py', run_name='__main__')"
+    )
+    assert f"lacks its standard module `{module}`" in last_words(sys.executable, "-c", without, cwd=tmp_path)
 
 
 def test_without_pip_run_py_fetches_the_locked_one_and_checks_it(bootstrap, tmp_path, monkeypatch):
