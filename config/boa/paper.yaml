@@ -1,4 +1,5 @@
 # Lima, Lobo, Pelikan and Goldberg (2011). A replicate is one bisection.
+# $penalties, $selections, $families, $optimizers and $problems stand for what a user adds under those keys.
 designs:
   boa_penalties_k2: # Fig 10
     experiment: boa_runs
@@ -13,7 +14,7 @@ designs:
       penalty: standard
     grids:
       - pressure: [2, 3, 4, 5, 6, 7, 8, 10, 12]
-      - penalty: [sqrt_s, s, s_log2_s]
+      - penalty: [sqrt_s, s, s_log2_s, $penalties]
 
   boa_penalties_bic: # Fig 11
     experiment: boa_runs
@@ -21,7 +22,7 @@ designs:
     shared: {<<: *trap5, metric: bic}
     grids:
       - pressure: [2, 3, 4, 5]
-      - penalty: [sqrt_s, s, s_log2_s]
+      - penalty: [sqrt_s, s, s_log2_s, $penalties]
 
   boa_selection: # Fig 6
     experiment: boa_runs
@@ -31,6 +32,8 @@ designs:
       - pressure: [2, 3, 4, 5, 7, 10]
       - {metric: bic, pressure: [2, 3, 4, 5]}
       - {selection: truncation, metric: [k2, bic], pressure: &thresholds [66, 47, 36, 30, 22, 15, 8]}
+      - {selection: $selections, pressure: [2, 3, 4, 5, 7, 10]}
+      - {selection: $selections, metric: bic, pressure: [2, 3, 4, 5]}
 
   boa_lengths_k2: # Fig 12
     experiment: boa_runs
@@ -98,6 +101,7 @@ designs:
     grids:
       - {selection: [tournament, tournament_with_replacement], pressure: *sizes}
       - {selection: truncation, pressure: *thresholds}
+      - {selection: $selections, pressure: [2, 3, 4, 5, 7, 10]}
 
   boa_design_effect:
     experiment: boa_runs
@@ -110,21 +114,27 @@ designs:
   boa_overlapping:
     experiment: boa_runs
     replicates: 10
-    shared: {selection: tournament, pressure: [2, 4, 8], metric: k2, penalty: [standard, sqrt_s, s, s_log2_s, design_effect]}
+    shared:
+      selection: tournament
+      pressure: [2, 4, 8]
+      metric: k2
+      penalty: [standard, sqrt_s, s, s_log2_s, design_effect, $penalties]
     grids:
       - {problem: nk, k: 4, length: 40}
       - {problem: spin_glass, length: 49}
+      - {problem: $families}
 
   boa_linkage:
     experiment: boa_runs
     replicates: 10
-    shared: {selection: tournament, pressure: 10, metric: k2, penalty: [4, design_effect, s]}
+    shared: {selection: tournament, pressure: 10, metric: k2, penalty: [4, design_effect, s, $penalties]}
     grids:
       - {problem: trap, k: 5, length: [50, 100]}
       - {problem: trap, k: 4, length: 40}
       - {problem: trap, k: 6, length: 36}
       - {problem: nk, k: 4, length: 40}
       - {problem: spin_glass, length: 49}
+      - {problem: $families}
 
   boa_scaling:
     experiment: boa_runs
@@ -134,7 +144,12 @@ designs:
   user_problems:
     experiment: boa_progress
     replicates: 20
-    shared: {when: problems, penalty: [default, standard, sqrt_s, s, s_log2_s, design_effect, no_model]}
+    shared:
+      optimizer: [boa, hill_climber, annealer, gomea, $optimizers]
+      penalty: [default, standard, sqrt_s, s, s_log2_s, design_effect, no_model, $penalties] # BOA's
     grids:
-      - problem: $problems
-      - {} # trap-5, as a yardstick
+      - problem: [$problems, $families]
+      # Trap-5, as a yardstick, once there is something to hold against it.
+      - when: problems
+      - when: families
+      - when: optimizers

@@ -13,7 +13,13 @@ designs:
   boa_recheck_onemax: {replicates: 0}
   boa_noise: {replicates: 2, override: {population: 1000}}
   boa_design_effect: *tiny
-  boa_overlapping: {replicates: 2, override: {length: 16, runs: 2}}
-  boa_linkage: {replicates: 2, override: {runs: 2}, grids: [{problem: trap, k: 5, length: 15}, {problem: nk, k: 4, length: 16}]}
+  boa_overlapping:
+    replicates: 2
+    override: {runs: 2}
+    grids: [{problem: nk, k: 4, length: 16}, {problem: spin_glass, length: 16}, {problem: $families}]
+  boa_linkage:
+    replicates: 2
+    override: {runs: 2}
+    grids: [{problem: trap, k: 5, length: 15}, {problem: nk, k: 4, length: 16}, {problem: $families}]
   boa_scaling: {replicates: 2, override: {length: [10, 15, 20], runs: 2}}
   user_problems: {replicates: 2}

@@ -1,7 +1,9 @@
 """A user's own penalty and selection scheme."""
 
 import math
+import re
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -193,3 +195,10 @@ def test_a_checkpoint_refuses_other_functions_and_is_kept(changes, cause, tmp_pa
     with pytest.raises(ValueError, match=cause):
         boa.optimize(TRAP, **options | changes)
     assert (tmp_path / "run").read_bytes() == saved
+
+
+def test_the_manuals_example_solves_its_trap():
+    manual = (Path(__file__).parents[2] / "docs/boa.md").read_text(encoding="utf-8")
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], names := {})
+    assert names["result"].solved
+    assert set(names["result"].history["penalty"]) == {2}

@@ -131,3 +131,21 @@ def test_linkage_marks_the_pairs_that_interact(problem):
 def test_bad_problems_are_refused(make, cause):
     with pytest.raises(ValueError, match=cause):
         make()
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        boa.Trap(5, 14),
+        boa.HierarchicalTrap(2),
+        boa.NKLandscape.random(20, 3, seed=1),
+        boa.SpinGlass.random(4, seed=1),
+        boa.Scrambled.random(boa.Function(lambda bits: bits @ np.arange(70), 70), seed=1),
+        boa.Function(lambda bits: bits @ np.arange(9), 9),
+        boa.Function(lambda strings: strings[:, :4].sum(axis=1), 9, batch=True),
+    ],
+    ids=lambda problem: type(problem).__name__,
+)
+def test_one_string_scores_as_it_does_in_a_batch(problem):
+    strings = np.random.default_rng(1).integers(2, size=(20, problem.length), dtype=np.int8)
+    assert list(map(problem.evaluate_one, strings)) == problem.evaluate(strings).tolist()

@@ -54,6 +54,14 @@ class Function(Problem):
             else:
                 yield from self._one_by_one(strings)
 
+    def _evaluate_one(self, ones: np.ndarray) -> float:
+        string = ones.astype(np.int64)
+        if self.batch:
+            return float(fitness_values(self.function(string[None]), 1)[0])
+        value = self.function(string)
+        is_plain = isinstance(value, float | int | np.integer) and not math.isnan(value)
+        return float(value if is_plain else fitness_values([value], 1)[0])
+
     def _one_by_one(self, strings: np.ndarray) -> Iterator[np.ndarray]:
         function, clock = self.function, time.monotonic
         values, due = [], clock() + _SECONDS_PER_PIECE

@@ -22,6 +22,7 @@ from boxbart.boa._growth import FIRST_POPULATION, PATIENCE, renew_if_spent
 from boxbart.boa._state import State
 from boxbart.boa.custom import Penalty, Scheme
 from boxbart.boa.function import as_problem
+from boxbart.boa.problems import Problem
 from boxbart.boa.result import Result
 from boxbart.boa.selection import Selection
 from boxbart.boa.settings import Settings
@@ -74,8 +75,7 @@ class Optimizer:
             self._max_population = whole_number("max_population", max_population, smallest, MAX_POPULATION)
 
         self._sign = -1.0 if self.problem.minimize else 1.0
-        optimum = self.problem.optimum
-        self._target = None if optimum is None else self._sign * optimum - _ROUNDING * abs(optimum)
+        self._target = target_score(self.problem)
         first = min(max(FIRST_POPULATION, smallest), self._max_population)
         self._state = State(self.settings.population or first)
         self._evolution = self._new_evolution()
@@ -168,9 +168,9 @@ class Optimizer:
         optimizer._state = state
         if state.offspring is not None:
             optimizer._evolution = optimizer._new_evolution()
-        if option := optimizer._evolution.changed_function(state):
+        if changed := optimizer._evolution.changed_function(state):
             raise ValueError(
-                f"{path} holds another run: its {option} function answered generation {len(state.history)} "
+                f"{path} holds another run: its {changed} function answered generation {len(state.history)} "
                 "differently. It was changed, or depends on more than its arguments"
             )
         return optimizer
@@ -288,6 +288,13 @@ def optimize(
     else:
         optimizer = Optimizer(problem, **options)
     return optimizer.run(callback=callback, progress=progress, checkpoint=checkpoint)
+
+
+def target_score(problem: Problem) -> float | None:
+    """The score from which a run counts as solved."""
+    if (optimum := problem.optimum) is None:
+        return None
+    return (-optimum if problem.minimize else optimum) - _ROUNDING * abs(optimum)
 
 
 def choose_seed(seed: int | None) -> int:

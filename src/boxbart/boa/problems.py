@@ -59,6 +59,17 @@ class Problem:
             raise ValueError(f"strings must have {self.length} bits, not {np.shape(bits)[1]}")
         return np.concatenate(list(self.evaluate_columns(to_columns(rows, self.length), 0, len(rows))))
 
+    def evaluate_one(self, bits: ArrayLike) -> float:
+        """The fitness of one string, several times sooner than `evaluate` would give it."""
+        given = np.asarray(bits)
+        ones = given == 1
+        if given.shape != (self.length,) or np.count_nonzero(given) != np.count_nonzero(ones):
+            raise ValueError(f"a string must be {self.length} zeros and ones, not {given!r}")
+        return self._evaluate_one(ones)
+
+    def _evaluate_one(self, ones: np.ndarray) -> float:
+        return float(next(self.evaluate_columns(ones.astype(np.uint64).reshape(-1, 1), 0, 1))[0])
+
     def evaluate_columns(self, columns: np.ndarray, start: int, stop: int) -> Iterator[np.ndarray]:
         """The fitness of individuals `start` to `stop`. A slow problem yields it in pieces."""
         yield self._fitness(columns)[start:stop]

@@ -59,8 +59,9 @@ USER = Section(
     target="my_problems",
     title="Your problems",
     introduction=(
-        "BOA with a population that grows by itself, under its defaults and under each penalty. Without a model "
-        "it samples each bit independently: where that does as well, the problem needs no linkage learning."
+        "BOA with a population that grows by itself, under its defaults and under each penalty, beside a restarted "
+        "hill climber, an annealer and, where it is installed, gomea. All have the same budget and stop rule. Without "
+        "a model BOA samples each bit independently: where that does as well, the problem needs no linkage learning."
     ),
     modules=modules_in(__name__, "user_problems"),
     kind="user",

@@ -4,16 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from boxbart import boa
-from boxbart.study.boa import columns, problems
-from boxbart.study.boa.cells import PENALTIES, BisectionCell, SelectionCell
+from boxbart.study.boa import columns, problems, schemes
+from boxbart.study.boa.cells import BisectionCell
+from boxbart.study.boa.named_code import seed_global_generators
 
 Row = dict[str, Any]
-
-
-def selection(cell: SelectionCell) -> boa.Tournament | boa.Truncation:
-    if cell.selection == "truncation":
-        return boa.Truncation(cell.pressure / 100)
-    return boa.Tournament(cell.pressure, replacement=cell.selection == "tournament_with_replacement")
 
 
 def runs(cell: BisectionCell, recipe: Row, seed: int) -> Iterator[Row]:
@@ -29,7 +24,10 @@ def runs(cell: BisectionCell, recipe: Row, seed: int) -> Iterator[Row]:
             }
         ]
 
-    return _bisect(cell, recipe, seed, columns.RUNS, summary)
+    rows = list(_bisect(cell, recipe, seed, columns.RUNS, summary))
+    seed_global_generators(0)
+    intensity = cell.selection_entry and schemes.measured_intensity(schemes.selection(cell))
+    return (row | {"selection_intensity": intensity} for row in rows)
 
 
 def generations(cell: BisectionCell, recipe: Row, seed: int) -> Iterator[Row]:
@@ -46,22 +44,22 @@ def last_edges(cell: BisectionCell, recipe: Row, seed: int) -> Iterator[Row]:
 def steps(cell: BisectionCell, recipe: Row, seed: int) -> Iterator[Row]:
     def replay(result: boa.Result) -> list[Row]:
         recorded = boa.optimize(
-            problems.build(recipe),
+            result.problem,
             population=result.population,
             seed=result.seed,
             record_steps=True,
             **_settings(cell),
         )
-        return recorded.steps.to_dict("records")
+        return recorded.steps.dropna(axis="columns").to_dict("records")  # `correct` needs a known linkage.
 
     return _bisect(cell, recipe, seed, columns.STEPS, replay, kept_runs=1)
 
 
 def _settings(cell: BisectionCell) -> dict[str, Any]:
     return {
-        "selection": selection(cell),
+        "selection": schemes.selection(cell),
         "metric": cell.metric,
-        "penalty": cell.penalty if cell.penalty in PENALTIES else float(cell.penalty),
+        "penalty": schemes.penalty(cell.penalty, cell.penalty_entry),
         "replacement": cell.replacement,
     }
 
@@ -75,8 +73,15 @@ def _bisect(
     kept_runs: int | None = None,
 ) -> Iterator[Row]:
     """A censored bisection, and a run with nothing to describe, each leave one row of empty values."""
+    problem = problems.build(cell.family, cell.length, cell.k, recipe["seed"])
+    if problem.optimum is None:
+        raise ValueError(
+            f"bisection needs an optimum, and {cell.family.function} states none. "
+            f"Give it one, or add skip: [{{problem: {cell.problem}}}] to this design"
+        )
+    seed_global_generators(seed)
     sizing = boa.bisect(
-        problems.build(recipe),
+        problem,
         runs=cell.runs,
         seed=seed,
         max_population=cell.max_population,

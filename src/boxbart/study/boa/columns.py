@@ -9,9 +9,11 @@ RUNS = _BISECTION | {
     "recall": float,
     "linkage_precision": float,
     "linkage_recall": float,
+    "selection_intensity": float,
 }
 GENERATIONS = _BISECTION | {"generation": int, "edges": int}
 EDGES = _BISECTION | {"parent": int, "child": int}
 STEPS = EDGES | {"generation": int, "step": int, "gain": float, "new_edge": bool, "correct": bool}
-PROGRESS = {"evaluations": int, "best": float, "solved": bool}
+# `minimize` is a setting too, but for a family only the instance knows it.
+PROGRESS = {"minimize": bool, "evaluations": int, "best": float, "solved": bool}
 NOISE = {"design_effect": float, "inflation": float}

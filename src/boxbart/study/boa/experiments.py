@@ -20,7 +20,13 @@ def _bisection_cost(cell: BisectionCell) -> Cost:
         pressure = min(2 + math.exp(rate * cell.pressure) / 8, cell.max_population / 2000)
     else:
         pressure = 1 + 16 / cell.pressure**2
-    return Cost(seconds=0.03 * cell.runs * size * pressure, megabytes=600 + 2 * cell.length)
+    python = 30 if cell.problem_entry else 1  # A user's fitness may be called string by string.
+    return Cost(seconds=0.03 * cell.runs * size * pressure * python, megabytes=600 + 2 * cell.length)
+
+
+def _progress_cost(cell: UserProblemCell) -> Cost:
+    in_batches = cell.optimizer == "boa" and (cell.batch or cell.problem_entry is None)
+    return Cost(seconds=cell.max_evaluations * (2e-6 if in_batches else 3e-5), megabytes=1000)
 
 
 def _bisections(name: str, function: str, results: dict[str, type]) -> Experiment:
@@ -44,9 +50,9 @@ EXPERIMENTS = (
     Experiment(
         "boa_progress",
         UserProblemCell,
-        f"{_PACKAGE}.user_problems:generate",
+        f"{_PACKAGE}.problems:generate",
         f"{_PACKAGE}.user_problems:run",
         columns.PROGRESS,
-        lambda cell: Cost(seconds=cell.max_evaluations * (2e-6 if cell.batch else 2e-5), megabytes=1000),
+        _progress_cost,
     ),
 )

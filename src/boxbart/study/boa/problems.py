@@ -1,34 +1,28 @@
-"""Problem instances: generated once as a recipe, and rebuilt from it by each run."""
+"""Problem instances: a recipe is a family's settings and a seed, from which each run makes the instance."""
 
-import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
+from boxbart.study.boa.named_code import Code, seed_global_generators
 
-from boxbart import boa
+if TYPE_CHECKING:
+    from boxbart.boa import Problem
 
 
 def generate(settings: dict[str, Any], seed: int) -> dict[str, Any]:
-    length = settings["length"]
-    match settings["problem"]:
-        case "nk":
-            return settings | {
-                "tables": boa.NKLandscape.random(length, settings["k"], 1, seed).tables.tolist()
-            }
-        case "spin_glass":
-            return settings | {"couplings": boa.SpinGlass.random(math.isqrt(length), seed).couplings.tolist()}
-    return settings
+    return settings | {"seed": seed}
 
 
-def build(recipe: dict[str, Any]) -> boa.Problem:
-    length = recipe["length"]
-    match recipe["problem"]:
-        case "trap":
-            return boa.Trap(recipe["k"], length // recipe["k"])
-        case "onemax":
-            return boa.OneMax(length)
-        case "hierarchical_trap":
-            return boa.HierarchicalTrap(round(math.log(length, 3)))
-        case "nk":
-            return boa.NKLandscape(np.array(recipe["tables"]))
-    return boa.SpinGlass(np.array(recipe["couplings"]))
+def build(family: Code, length: int, k: int | None, seed: int) -> "Problem":
+    from boxbart.boa.function import as_problem
+
+    seed_global_generators(seed)
+    made = family.load()(length=length, seed=seed, **({} if k is None else {"k": k}))
+    try:
+        problem = as_problem(made)
+    except TypeError as error:
+        raise TypeError(f"{family.function} must return a problem: {error}") from None
+    if problem.length != length:
+        raise ValueError(
+            f"{family.function} was asked for {length} bits, and its problem has {problem.length}"
+        )
+    return problem

@@ -1,74 +1,101 @@
-"""A user's fitness function as the setting of an experiment."""
+"""An optimizer on a problem, within a budget, as the setting of an experiment."""
 
-import hashlib
-import sys
-from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
-from modulefinder import ModuleFinder
-from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any, Literal
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, Self
 
-from pydantic import ValidationInfo, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
-from boxbart.study.experiment import Cell
+from boxbart.study.boa import lookup
+from boxbart.study.boa.cells import NamesCode, config_of, our_family
+from boxbart.study.boa.keys import BUDGET, FAMILIES, VARIANTS, YARDSTICK, BoaKeys
+from boxbart.study.boa.named_code import Code
+from boxbart.study.errors import suggest
 
-YARDSTICK = "trap-5 (built in)"
+_YARDSTICK_ORDER = 5
 
 
-class UserProblemCell(Cell):
-    """`problem` names an entry of the config's `problems`, which gives the settings from `function` on."""
+class UserProblemCell(NamesCode):
+    """`problem` names a family, or an entry of `problems`, which gives the settings from `function` on."""
 
     problem: str = YARDSTICK
-    penalty: Literal["default", "standard", "sqrt_s", "s", "s_log2_s", "design_effect", "no_model"]
+    k: int | None = Field(default=None, ge=2, le=10)
+    optimizer: str = "boa"
+    penalty: str | None = Field(default=None, coerce_numbers_to_str=True)
+    """BOA's. For another optimizer it is dropped, so that one grid can list both."""
     function: str | None = None
     source: str | None = None
-    length: int = 50
+    """No longer filled: a run's `code` covers the user's."""
+    length: int = Field(default=50, ge=1, le=10_000)
     batch: bool = False
     minimize: bool = False
     optimum: float | None = None
-    max_evaluations: int = 200_000
+    max_evaluations: int = Field(default=BUDGET, ge=1)
+    problem_entry: Code | None = None
+    optimizer_entry: Code | None = None
+    penalty_entry: Code | None = None
 
     @model_validator(mode="before")
     @classmethod
-    def _from_config(cls, settings: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
-        if "problem" not in settings or info.context is None:
-            return settings
-        name, problems = settings["problem"], info.context.problems
-        if name not in problems:
-            raise ValueError(f"{name!r} is not among the config's problems")
-        try:
-            source = _source_digest(problems[name].function)
-        except Exception as error:
-            raise ValueError(
-                f"problems.{name}.function: cannot load {problems[name].function!r}: {error!r}"
-            ) from None
-        return problems[name].model_dump(exclude={"inputs"}) | {"source": source} | settings
+    def _find_entries(cls, settings: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        config, optimizer = config_of(info), settings.get("optimizer", "boa")
+        settings = _problem(config, settings) | settings | lookup.optimizer(config, optimizer)
+        if optimizer != "boa":
+            return settings | {"penalty": None}
+        penalty = "default" if settings.get("penalty") is None else settings["penalty"]
+        return settings | {"penalty": penalty} | lookup.penalty(config, penalty, VARIANTS)
+
+    @model_validator(mode="after")
+    def _possible(self, info: ValidationInfo) -> Self:
+        if self.function is None:
+            name = "trap" if self.problem == YARDSTICK else self.problem
+            lookup.check_instance(config_of(info), name, self.problem_code, self.length, self.order)
+        elif self.k is not None:
+            raise ValueError(f"problem {self.problem!r} takes no k")
+        else:
+            self.problem_code.check_call(f"problems.{self.problem}", "bits")
+        return self
+
+    @property
+    def order(self) -> int | None:
+        return _YARDSTICK_ORDER if self.problem == YARDSTICK else self.k
+
+    @property
+    def problem_code(self) -> Code:
+        """The fitness function if `function` is set, and otherwise the family."""
+        return self.problem_entry or our_family("trap" if self.problem == YARDSTICK else self.problem)
+
+    @property
+    def search(self) -> Code:
+        return self.optimizer_entry or Code(function=f"boxbart.study.boa.optimizers.{self.optimizer}:search")
+
+    def loaded(self) -> list[Code]:
+        return [self.problem_code, self.search, *super().loaded()]
+
+    def missing_library(self) -> str | None:
+        if self.optimizer_entry is not None:
+            return None
+        library = getattr(import_module(self.search.function.partition(":")[0]), "LIBRARY", None)
+        return library if library and not find_spec(library) else None
+
+    def seed_settings(self) -> dict[str, Any]:
+        return {name: value for name, value in super().seed_settings().items() if name != "function"}
 
     def problem_settings(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"penalty"})
+        """As for a bisection, which therefore sees the same instances of a family."""
+        return self.model_dump(include={"problem", "length", "k"})
 
 
-def load_function(name: str) -> Callable[..., Any]:
-    """Import `module:function`, looking in the working directory too."""
-    if (folder := str(Path.cwd())) not in sys.path:
-        sys.path.append(folder)
-    function = resolve_name(name)
-    if ":" not in name or not callable(function):
-        raise TypeError("it is not a function; write module:function")
-    return function
-
-
-@cache
-def _source_digest(name: str) -> str:
-    """Covers the function's file, and what that imports from the working directory."""
-    load_function(name)
-    module = name.partition(":")[0]
-    finder = ModuleFinder([str(Path.cwd())])
-    with suppress(ImportError):  # An installed module is not in the working directory.
-        finder.import_hook(module)
-    files = {getattr(found, "__file__", None) for found in (sys.modules[module], *finder.modules.values())}
-    return hashlib.sha256(b"".join(sorted(Path(file).read_bytes() for file in files if file))).hexdigest()[
-        :12
-    ]
+def _problem(config: BoaKeys, settings: dict[str, Any]) -> dict[str, Any]:
+    """What the problem's entry gives for the settings that the grid leaves out."""
+    name = settings.get("problem", YARDSTICK)
+    if name not in (known := [*config.problems, *config.families, *FAMILIES, YARDSTICK]):
+        raise ValueError(f"{name!r} is not among the config's problems or families{suggest(name, known)}")
+    if (entry := config.problems.get(name)) is not None:
+        entry = entry.model_copy(update={"function": str(settings.get("function", entry.function))})
+        return entry.model_dump(exclude={"parameters", "inputs"}) | {"problem_entry": lookup.as_code(entry)}
+    for key in settings.keys() & {"function", "batch", "minimize", "optimum"} if name != YARDSTICK else ():
+        raise ValueError(f"{key}: the family {name!r} decides this itself")
+    if name in config.families:
+        return lookup.family(config, name) | {"max_evaluations": config.families[name].max_evaluations}
+    return {"problem_entry": Code(function=settings["function"])} if settings.get("function") else {}

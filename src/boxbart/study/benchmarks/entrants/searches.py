@@ -9,7 +9,7 @@ from boxbart import boa
 from boxbart.study.benchmarks.cells import SearchContest, SuiteContest
 from boxbart.study.benchmarks.suite import attempt
 from boxbart.study.benchmarks.timing import Row, per, timed
-from boxbart.study.boa.bisections import selection
+from boxbart.study.boa.schemes import our_selection
 from boxbart.study.seeds import digest
 
 
@@ -54,7 +54,7 @@ def suite(cell: SuiteContest, recipe: Row) -> Iterator[Row]:
 
 def _settings(cell: SearchContest) -> dict[str, Any]:
     return {
-        "selection": selection(cell),
+        "selection": our_selection(cell),
         "metric": "k2",
         "penalty": cell.penalty,
         "replacement": cell.replacement,

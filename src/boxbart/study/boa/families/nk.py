@@ -1,0 +1,17 @@
+"""Nearest-neighbour NK landscapes."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from boxbart.boa import Problem
+
+
+def instance(length: int, seed: int, k: int) -> "Problem":
+    from boxbart import boa
+
+    return boa.NKLandscape.random(length, k, 1, seed)
+
+
+def check(length: int, k: int) -> None:
+    if length <= k:
+        raise ValueError(f"it must be above k = {k}")

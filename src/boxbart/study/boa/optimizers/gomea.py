@@ -1,0 +1,30 @@
+"""GOMEA with a learned linkage tree, and its own scheme of growing populations."""
+
+from collections.abc import Callable
+from typing import Any
+
+LIBRARY = "gomea"
+_LARGEST_INT = 2**31 - 1
+
+
+def search(fitness: Callable[[Any], float], length: int, budget: int, seed: int, **stop: float) -> None:
+    """`stop` may hold gomea's `value_to_reach`, for a fitness that does not end the run itself."""
+    import gomea
+
+    class Fitness(gomea.fitness.BBOFitnessFunctionDiscrete):
+        def objective_function(self, objective: int, bits: Any) -> float:
+            return fitness(bits)
+
+    run(Fitness(length, **stop), budget, seed)
+
+
+def run(fitness: Any, budget: int, seed: int) -> Any:
+    import gomea
+
+    linkage = gomea.linkage.LinkageTree()  # Named, because the optimizer keeps no reference to it.
+    return gomea.DiscreteGOMEA(
+        fitness=fitness,
+        linkage_model=linkage,
+        max_number_of_evaluations=min(budget, _LARGEST_INT),
+        random_seed=seed % _LARGEST_INT or _LARGEST_INT,
+    ).run()
