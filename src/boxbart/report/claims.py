@@ -1,7 +1,7 @@
 """A paper's numbered claims, each with a verdict computed from the results. docs/verdicts.md has the rules."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, Self
 
 import pandas as pd
@@ -40,7 +40,7 @@ class Check(NamedTuple):
 
 class Claim(NamedTuple):
     statement: str
-    checks: Callable[[Results], Sequence[Check]]
+    checks: Callable[[Results], Iterable[Check]]
     paper: str = ""
     """A key of `PAPERS`."""
 
@@ -70,7 +70,7 @@ def judge(claims: Sequence[Claim], results: Results) -> pd.DataFrame:
     """The table of a "claims" item. Claims are numbered in order, and the evidence has a line for each check."""
     rows = []
     for number, claim in enumerate(claims, start=1):
-        checks = claim.checks(results)
+        checks = list(claim.checks(results))
         evidence = "\n".join(f"{_outcome(check).capitalize()}: {check.evidence}." for check in checks)
         rows.append((number, claim.statement, verdict(checks), evidence, PAPERS.get(claim.paper, "")))
     return pd.DataFrame(rows, columns=["number", "claim", "verdict", "evidence", "paper"])

@@ -26,6 +26,8 @@ class Results:
     hidden: Sequence[str] = ()
     part: Collection[tuple[str, str]] | None = None
     """The designs and units that it is limited to, while an item is made in parts."""
+    further: bool = False
+    """Whether that part is not the first, and so need not list what was not run."""
     table_notes: Mapping[str, str] = field(default_factory=dict)
     """For each of the user's tables, the file that says how it was read."""
 

@@ -22,7 +22,7 @@ def assemble(outline: dict[str, Any], output: str) -> None:
             item |= _load(item, folder)
         for kind in ("claims", "scores"):
             section[kind] = [
-                row for item in section["contents"] if item["kind"] == kind for row in _records(item)
+                row for item in section["contents"] if item["kind"] == kind for row in item["records"]
             ]
             section[f"{kind}_tally"] = Counter(row["verdict"] for row in section[kind])
     templates = jinja2.Environment(
@@ -47,11 +47,9 @@ def _load(item: dict[str, Any], folder: Path) -> dict[str, Any]:
     loaded = json.loads(Path(item["entry"]).read_text(encoding="utf-8"))
     if item["kind"] == "figure":
         loaded["image"] = base64.b64encode((folder / "figures" / f"{item['name']}.png").read_bytes()).decode()
+    elif item["kind"] != "table":
+        loaded["records"] = [dict(zip(loaded["columns"], row, strict=True)) for row in loaded["rows"]]
     return loaded
-
-
-def _records(item: dict[str, Any]) -> list[dict[str, str]]:
-    return [dict(zip(item["columns"], row, strict=True)) for row in item["rows"]]
 
 
 def _compute_used(designs: list[dict[str, Any]], folder: Path) -> dict[str, Any]:

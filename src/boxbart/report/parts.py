@@ -59,9 +59,9 @@ def split(item: Item, results: Results) -> list[Part]:
     return [
         Part(
             {name: _shared_value(group, name) for name in names},
-            replace(results, part={(cell[DESIGN], cell["unit"]) for cell in group}),
+            replace(results, part={(cell[DESIGN], cell["unit"]) for cell in group}, further=bool(departure)),
         )
-        for group in groups.values()
+        for departure, group in groups.items()
     ]
 
 
@@ -87,11 +87,9 @@ def _make(item: Item, results: Results) -> tuple[Any, str]:
     averaged = []
     for name in item.shown.averages:
         designs = [design for design in item.needs if name in results.settings(design)]
-        values = dict.fromkeys(
-            worded(value) for design in designs for value in results[design][name].unique()
-        )
+        values = sorted({value for design in designs for value in results[design][name].dropna()})
         if len(values) > 1:
-            averaged.append(f"{name} = {', '.join(values)}")
+            averaged.append(f"{name} = {', '.join(map(worded, values))}")
     return content, caption + f" Averages run over {'; '.join(averaged)}." * bool(averaged)
 
 

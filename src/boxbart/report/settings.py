@@ -26,7 +26,10 @@ class Shown:
     """What an item does with its cells' settings. It is made once for each value of any other that varies."""
 
     shows: Sequence[str] | None = None
-    """Those whose values it keeps apart and names: on an axis, or as a series, panel, row or column."""
+    """Those whose values it keeps apart and names: on an axis, or as a series, panel, row or column.
+
+    `design.setting` stands for a setting in one design only.
+    """
     averages: Sequence[str] = ()
     """Those that it averages over on purpose. Its caption is given a sentence that lists their values."""
     follows: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -45,8 +48,10 @@ class Shown:
         def departs(cell: dict[Any, Any], name: str) -> bool:
             if name in self.knows:
                 return cell[name] not in self.knows[name]
+            if name in handled or f"{cell[DESIGN]}.{name}" in handled:
+                return False
             leaders = [cell.get(leader) for leader in (*self.apart, *followed.get(name, ()))]
-            return name not in handled and usual.setdefault((name, *leaders), cell[name]) != cell[name]
+            return usual.setdefault((name, *leaders), cell[name]) != cell[name]
 
         return [
             tuple((name, value) for name, value in cell.items() if departs(cell, name))

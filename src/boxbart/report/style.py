@@ -156,13 +156,23 @@ def short_number(value: float) -> str:
 
 
 def shared_legend(figure: Figure, columns: int = 5, last: tuple[str, ...] = ()) -> None:
-    """One legend above the panels, with each label once and those of `last` at the end."""
+    """One legend above the panels, with each label once and those of `last` at the end.
+
+    It has fewer `columns` if long names or large type would not fit.
+    """
     entries: dict[str, Any] = {}
     for axes in figure.axes:
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True):
             entries.setdefault(label, handle)
+    if not entries:
+        return
     labels = sorted(entries, key=lambda label: label in last)
-    figure.legend([entries[label] for label in labels], labels, loc="outside upper center", ncols=columns)
+    handles = [entries[label] for label in labels]
+    for count in range(columns, 0, -1):
+        legend = figure.legend(handles, labels, loc="outside upper center", ncols=count)
+        if count == 1 or legend.get_window_extent().width <= figure.bbox.width:
+            return
+        legend.remove()
 
 
 def literal(text: str) -> str:

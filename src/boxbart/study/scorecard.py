@@ -3,9 +3,22 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-COLUMNS = ["paper", "item", "setting", "quantity", "published", "ours", "low", "high", "verdict", "source"]
+COLUMNS = [
+    "paper",
+    "item",
+    "setting",
+    "quantity",
+    "published",
+    "ours",
+    "low",
+    "high",
+    "verdict",
+    "source",
+    "error_bar",
+]
 AGREES, DIFFERS, NOT_RUN = "agrees", "differs", "not run"
 
 
@@ -41,6 +54,13 @@ def verdict(quantity: str, ours: float, published: float, error_bar: float = flo
 
 
 def score(compared: pd.DataFrame) -> pd.DataFrame:
-    """Add the `verdict` to rows with `quantity`, `ours`, `published` and perhaps `error_bar`."""
+    """Add the `verdict` to rows with `quantity`, `ours`, `published` and perhaps `error_bar`.
+
+    The error bar is kept only where the verdict rests on it.
+    """
     values = compared.reindex(columns=["quantity", "ours", "published", "error_bar"])
-    return compared.assign(verdict=[verdict(*row) for row in values.itertuples(index=False)])
+    rows = list(values.itertuples(index=False))
+    decisive = np.array([verdict(*row) != verdict(*row[:3]) for row in rows], bool)
+    return compared.assign(
+        verdict=[verdict(*row) for row in rows], error_bar=values["error_bar"].where(decisive)
+    )

@@ -30,8 +30,20 @@ class Interval(NamedTuple):
 
 def interval(values: ArrayLike) -> Interval:
     """The mean of independent values, with its t-interval. Missing values are left out."""
-    series = pd.Series(np.asarray(values, float))
-    mean, half_width = series.mean(), series.sem() * stdtrit(series.count() - 1, (1 + LEVEL) / 2)
+    return weighted_sum([(1, pd.Series(np.asarray(values, float)).dropna().to_numpy())])
+
+
+def weighted_sum(terms: Sequence[tuple[float, np.ndarray]], level: float = LEVEL) -> Interval:
+    """Σ weight · mean over independent samples, with the interval of Welch (1947)."""
+    counts = np.array([len(values) for _, values in terms])
+    mean = sum(weight * values.mean() for weight, values in terms) if counts.all() else np.nan
+    if counts.min() < 2:
+        return Interval(mean, np.nan, np.nan)
+    variances = np.array([weight**2 * values.var(ddof=1) for weight, values in terms]) / counts
+    if not variances.any():
+        return Interval(mean, mean, mean)
+    degrees_of_freedom = 1 / ((variances / variances.sum()) ** 2 / (counts - 1)).sum()
+    half_width = np.sqrt(variances.sum()) * stdtrit(degrees_of_freedom, (1 + level) / 2)
     return Interval(mean, mean - half_width, mean + half_width)
 
 

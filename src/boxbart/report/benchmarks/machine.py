@@ -11,7 +11,15 @@ _WORKS = {"fit": "XBART fit", "iteration": "BART iteration", "generation": "BOA 
 _LOOPS = {"popcount": "popcounts of 64-bit words", "histogram": "histogram updates"}
 
 
-@item("table", "benchmarks-processors", "Portability", "Speed when compiled for older processors", PROCESSORS)
+@item(
+    "table",
+    "benchmarks-processors",
+    "Portability",
+    "Speed when compiled for older processors",
+    PROCESSORS,
+    shows=["work", "processor"],
+    apart=["work"],
+)
 def processors(results: Results) -> tuple[pd.DataFrame, str]:
     return _against(measured(results, *PROCESSORS), "processor", "native"), (
         "The same machine, with numba held to a named processor. haswell has AVX2 but not AVX-512, and is run only "
@@ -19,7 +27,15 @@ def processors(results: Results) -> tuple[pd.DataFrame, str]:
     )
 
 
-@item("table", "benchmarks-inputs", "Inputs", "Speed with data frames and Python fitness functions", INPUTS)
+@item(
+    "table",
+    "benchmarks-inputs",
+    "Inputs",
+    "Speed with data frames and Python fitness functions",
+    INPUTS,
+    shows=["work", "given_as"],
+    apart=["work"],
+)
 def inputs(results: Results) -> tuple[pd.DataFrame, str]:
     return _against(measured(results, *INPUTS), "given_as", "plain"), (
         "Plain is an array for XBART and the built-in trap for BOA. Categories: every third column is cut into ten "
@@ -31,17 +47,30 @@ def inputs(results: Results) -> tuple[pd.DataFrame, str]:
 def _against(rows: pd.DataFrame, setting: str, usual: str) -> pd.DataFrame:
     seconds = means(rows, ["work", setting], "seconds")
     lines = [
-        (_WORKS[work], level, duration(value), times(value / seconds.get((work, usual), float("nan"))))
+        (
+            _WORKS.get(work, work),
+            level,
+            duration(value),
+            times(value / seconds.get((work, usual), float("nan"))),
+        )
         for (work, level), value in seconds.items()
     ]
     return pd.DataFrame(lines, columns=["work", setting.replace("_", " "), "time", f"over {usual}"])
 
 
-@item("table", "benchmarks-loops", "Hot loops", "The hot loops against bare ones", ["bench_loops"])
+@item(
+    "table",
+    "benchmarks-loops",
+    "Hot loops",
+    "The hot loops against bare ones",
+    ["bench_loops"],
+    shows=["entrant", "work", "rows"],
+)
 def loops(results: Results) -> tuple[pd.DataFrame, str]:
     rows = measured(results, "bench_loops")
     rows["rate"] = rows["operations"] / rows["seconds"] / 1e9
-    limits = means(where(rows, entrant="bare"), ["work"], "rate").reindex(_LOOPS)
+    bare = where(rows, entrant="bare")
+    limits = means(where(bare, rows=bare["rows"].min()), ["work"], "rate").reindex(_LOOPS)
     lines = [
         (_LOOPS[work], size, rate, limits[work], f"{rate / limits[work]:.0%}")
         for (work, size), rate in means(where(rows, entrant=OURS), ["work", "rows"], "rate").items()

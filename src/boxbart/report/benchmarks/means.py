@@ -8,6 +8,7 @@ import pandas as pd
 from boxbart.report.items import Results
 from boxbart.report.tables import display
 from boxbart.study.scorecard import NOT_RUN
+from boxbart.study.statistics import refuse_pooling
 
 OURS = "boxbart"
 _NAMES = {"goldman": "Goldman's C++", "edaspy": "EDAspy", "lightgbm": "LightGBM"}
@@ -36,6 +37,8 @@ def mean(values: pd.Series) -> float:
 
 
 def means(rows: pd.DataFrame, by: Sequence[str], column: str) -> pd.Series:
+    """Over replicates, and over the data sets unless `by` parts them."""
+    refuse_pooling(rows, [*by, *rows.columns.intersection(["data"])])
     return rows.groupby(list(by), sort=False)[column].agg(mean).astype(float)
 
 

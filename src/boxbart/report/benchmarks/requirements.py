@@ -45,7 +45,15 @@ class Requirement(NamedTuple):
         return "passes" if self.proviso and _RELATIONS[self.relation](self.value, self.bound) else "fails"
 
 
-@item("table", "benchmarks-requirements", "Requirements", "Threads, scale and the small end", DESIGNS)
+@item(
+    "table",
+    "benchmarks-requirements",
+    "Requirements",
+    "Threads, scale and the small end",
+    DESIGNS,
+    published_only=True,
+    averages=["data"],
+)
 def requirements(results: Results) -> tuple[pd.DataFrame, str]:
     listed = [one for part in (_headlines, _threads, _scale, _small_end) for one in part(results)]
     table = pd.DataFrame(

@@ -9,6 +9,7 @@ from boxbart.report.items import Results, item
 from boxbart.study.scorecard import NOT_RUN
 
 _SCHEMES, _PEERS = ["binned", "adaptive"], ["stochtree", "xbart"]
+_METHODS = {(OURS, False): "XBART", ("lightgbm", False): "LightGBM, defaults"}
 _TIE = 1.1
 
 
@@ -18,35 +19,54 @@ _TIE = 1.1
     "Accuracy",
     "RMSE of both cutpoint schemes and both peers",
     ["bench_accuracy"],
+    shows=["n", "data", "entrant", "cutpoints"],
 )
 def accuracy(results: Results) -> tuple[pd.DataFrame, str]:
     rows = measured(results, "bench_accuracy")
-    rows["method"] = rows["cutpoints"].where(rows["entrant"] == OURS, rows["entrant"])
+    peers = rows["entrant"].mask(rows["cutpoints"] == "adaptive", rows["entrant"] + ", adaptive")
+    rows["method"] = rows["cutpoints"].where(rows["entrant"] == OURS, peers)
+    overall = means(rows, ["n", "method"], "rmse").reset_index().assign(data="all functions")
     rmse = pd.concat(
-        means(part, ["n", "data", "method"], "rmse").unstack()
-        for part in (rows, rows.assign(data="all functions"))
-    ).reindex(columns=_SCHEMES + _PEERS)
+        means(part, ["n", "data", "method"], "rmse").unstack() for part in (rows, overall)
+    ).reindex(columns=list(dict.fromkeys([*_SCHEMES, *_PEERS, *rows["method"]])))
     ratios = rmse[_SCHEMES].div(rmse[_PEERS].min(axis=1), axis=0)
-    worst = ratios.xs("all functions", level="data").max(axis=None)
+    worst = ratios[ratios.index.get_level_values("data") == "all functions"].max().max()
     outcome = NOT_RUN if np.isnan(worst) else "yes" if worst <= RMSE_TOLERANCE else "no"
     return rmse.join(ratios.add_suffix(" / better peer")).reset_index(), (
-        f"All four see the same data. Over all functions, are both schemes within {RMSE_TOLERANCE - 1:.0%} of the "
-        f"better peer at each size? {outcome.capitalize()}." + missing(results, "bench_accuracy")
+        f"All four see the same data. As a geometric mean over all functions, are both schemes within "
+        f"{RMSE_TOLERANCE - 1:.0%} of the better peer at each size? {outcome.capitalize()}." + missing(results, "bench_accuracy")
     )
 
 
-@item("table", "benchmarks-lightgbm", "LightGBM", "XBART's fit beside LightGBM's", ["bench_lightgbm"])
+@item(
+    "table",
+    "benchmarks-lightgbm",
+    "LightGBM",
+    "XBART's fit beside LightGBM's",
+    ["bench_lightgbm"],
+    shows=["n", "data", "entrant", "early_stopping"],
+)
 def lightgbm(results: Results) -> tuple[pd.DataFrame, str]:
     rows = measured(results, "bench_lightgbm")
-    stopped = rows["early_stopping"].map({True: "LightGBM, early stopping", False: "LightGBM, defaults"})
-    rows["method"] = stopped.where(rows["entrant"] != OURS, "XBART")
+    contestants = zip(rows["entrant"], rows["early_stopping"], strict=True)
+    rows["method"] = [
+        _METHODS.get((who, stops), name(who) + ", early stopping" * stops) for who, stops in contestants
+    ]
     table = rows.groupby(["n", "data", "method"])[["seconds", "rmse"]].agg(mean).reset_index()
     return table.rename(columns={"rmse": "RMSE"}), (
         "With early stopping, LightGBM has 8 leaves, holds out a fifth of the rows and is not refitted."
     )
 
 
-@item("table", "benchmarks-optimizers", "Optimizers", "BOA beside EDAspy and gomea", ["bench_optimizers"])
+@item(
+    "table",
+    "benchmarks-optimizers",
+    "Optimizers",
+    "BOA beside EDAspy and gomea",
+    ["bench_optimizers"],
+    shows=["work", "length", "entrant"],
+    apart=["work", "entrant"],
+)
 def optimizers(results: Results) -> tuple[pd.DataFrame, str]:
     lines = []
     for (work, length, entrant), rows in results["bench_optimizers"].groupby(["work", "length", "entrant"]):
@@ -71,7 +91,14 @@ def optimizers(results: Results) -> tuple[pd.DataFrame, str]:
     )
 
 
-@item("table", "benchmarks-suite", "PBO suite", "Evaluations on IOHexperimenter's suite", ["bench_suite"])
+@item(
+    "table",
+    "benchmarks-suite",
+    "PBO suite",
+    "Evaluations on IOHexperimenter's suite",
+    ["bench_suite"],
+    shows=["number", "length", "entrant"],
+)
 def suite(results: Results) -> tuple[pd.DataFrame, str]:
     lines = []
     for (number, length, problem), rows in measured(results, "bench_suite").groupby(

@@ -12,10 +12,19 @@ from boxbart.study.statistics import exponent
 
 FITS = ["bench_fit_10k", "bench_fit_50k", "bench_fit_250k"]
 SCALES = ["bench_scale_trees", "bench_scale_search"]
-_ENTRANTS = [OURS, "stochtree", "xbart", "goldman"]
+_ENTRANTS = [OURS, "stochtree", "xbart", "goldman", "edaspy", "bartz", "lightgbm", "gomea"]
 
 
-@item("figure", "benchmarks-peers", "Scaling", "Time against size, beside the peers", [*FITS, "bench_hboa"])
+@item(
+    "figure",
+    "benchmarks-peers",
+    "Scaling",
+    "Time against size, beside the peers",
+    [*FITS, "bench_hboa"],
+    shows=["entrant", "n", "length", "population"],
+    averages=["data"],
+    apart=["entrant"],
+)
 def beside_peers(results: Results) -> tuple[Figure, str]:
     figure, (left, right) = style.panels(1, 2, height=2.9)
     fits = measured(results, *FITS)
@@ -42,18 +51,31 @@ def beside_peers(results: Results) -> tuple[Figure, str]:
     )
 
 
-@item("figure", "benchmarks-scale", "Scale", "Time and peak memory far past the usual sizes", SCALES)
+@item(
+    "figure",
+    "benchmarks-scale",
+    "Scale",
+    "Time and peak memory far past the usual sizes",
+    SCALES,
+    shows=["n", "n_trees", "length"],
+)
 def scale(results: Results) -> tuple[Figure, str]:
     figure, all_axes = style.panels(2, 2, height=2.2, sharex="col")
     fits, runs = (measured(results, design) for design in SCALES)
     columns = [
-        (fits[fits["n_trees"].notna()], "n", "rows", "XBART fit"),
-        (where(runs, solved=True), "length", "length", "Trap-5, solved"),
+        (fits.assign(series=fits["n_trees"].map(_trees)), "n", "rows", "XBART fit"),
+        (where(runs, solved=True).assign(series=""), "length", "length", "Trap-5, solved"),
     ]
     growth = []
     for (above, below), (rows, size, label, title) in zip(all_axes.reshape(2, 2).T, columns, strict=True):
-        seconds = _curve(above, rows, size, "seconds", **style.series_style(0))
-        _curve(below, rows, size, "megabytes", **style.series_style(0))
+        for index, (series, own) in enumerate(rows.groupby("series", sort=False)):
+            seconds = _curve(above, own, size, "seconds", label=series, **style.series_style(index))
+            _curve(below, own, size, "megabytes", **style.series_style(index))
+            if len(seconds) > 1:
+                power, _ = exponent(seconds.index, seconds)
+                growth.append(
+                    f" {title}{f', {series}' * bool(series)}: time grows as {label} to the power {power:.2f}."
+                )
         above.set(title=title, ylabel="seconds")
         below.set(
             xlabel=label,
@@ -61,16 +83,17 @@ def scale(results: Results) -> tuple[Figure, str]:
             yscale="linear",
             ylim=(0, 1.1 * np.fmax(rows["megabytes"].max(), 1)),
         )
-        if len(seconds) > 1:
-            growth.append(
-                f" {title}: time grows as {label} to the power {exponent(seconds.index, seconds)[0]:.2f}."
-            )
+    style.shared_legend(figure)
     unsolved = f" {len(runs) - runs['solved'].sum()} unsolved runs are left out." * (not runs["solved"].all())
     return figure, (
         "Each point is from a new process, whose memory includes the interpreter, the libraries and the data."
         + "".join(growth)
         + unsolved
     )
+
+
+def _trees(count: float) -> str:
+    return "the default number of trees" if pd.isna(count) else f"{count:.0f} trees"
 
 
 def _curve(axes: Axes, rows: pd.DataFrame, x: str, y: str, **look: object) -> pd.Series:

@@ -18,6 +18,7 @@ from boxbart.report.benchmarks.means import (
     where,
 )
 from boxbart.report.items import Results, item
+from boxbart.report.settings import DESIGN
 from boxbart.report.tables import display
 from boxbart.study.scorecard import NOT_RUN
 
@@ -61,18 +62,31 @@ GOALS = (
     Goal("XBART fit, adaptive", "bench_adaptive", 2, 4, _TABLE),
     Goal("BART iteration", "bench_iteration", 4, 10, _TABLE),
     Goal("warm-start fit", "bench_warm_start", 20, 40, _TABLE, "warm_start"),
-    Goal("predict, after that fit", "bench_warm_start", 5, 20, step="predict"),
-    Goal("predict_interval, after that fit", "bench_warm_start", 5, 20, step="predict_interval"),
+    Goal("predict, after that fit", "bench_warm_start", 5, 20, _TABLE, "predict"),
+    Goal("predict_interval, after that fit", "bench_warm_start", 5, 20, _TABLE, "predict_interval"),
 )
 OVERFITTED = Goal("overfitted bisection, s = 10", "bench_overfitted", 15, 5)
 DESIGNS = list(dict.fromkeys(goal.design for goal in (*GOALS, OVERFITTED)))
+_SHOWN_SIZES = [f"{goal.design}.{size}" for goal in GOALS for size in _SIZES.get(goal.sizes, ())]
 
 
-@item("table", "benchmarks-speed", "Speed", "Time beside the fastest peer", DESIGNS)
+@item(
+    "table",
+    "benchmarks-speed",
+    "Speed",
+    "Time beside the fastest peer",
+    DESIGNS,
+    shows=["entrant", f"{OVERFITTED.design}.pressure", *_SHOWN_SIZES],
+    averages=["data"],
+    apart=[DESIGN, "entrant"],
+    follows=dict.fromkeys(["n", "p", "content"], ("data",)),
+)
 def speed(results: Results) -> tuple[pd.DataFrame, str]:
     lines = [line for goal in GOALS for line in _lines(goal, measured(results, goal.design))]
     lines.append(_overfitted(measured(results, OVERFITTED.design)))
     table, rows = pd.DataFrame(lines, columns=COLUMNS), measured(results, *DESIGNS)
+    if results.further:
+        table = table[(table["ours"] != NOT_RUN) | (table["peer's"] != NOT_RUN)]
     verdicts = ", ".join(f"{count} {verdict}" for verdict, count in table["verdict"].value_counts().items())
     versions = ", ".join(
         f"{name(entrant)} {v}" for entrant, v in rows.groupby("entrant")["version"].first().items()

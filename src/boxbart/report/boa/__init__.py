@@ -25,7 +25,11 @@ PAPER = Section(
         "diagnosis",
     ),
     headline="The BOA paper (2011)",
-    caveat="The published values were read from the journal's figures.",
+    caveat=(
+        "The published values were read from the journal's figures. Some protocol choices were kept because trials "
+        "matched the paper with them. Of the values, 36 were withheld while the optimizer was written, and the "
+        "scorecard marks them."
+    ),
     assumptions=(
         "A run stops at its first optimum, and fails on convergence or after l generations. The paper does not say.",
         "Evaluations are n × (generations + 1).",

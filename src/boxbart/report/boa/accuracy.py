@@ -1,104 +1,106 @@
 """Accuracy and cost on trap-5: Figures 6 and 10 to 14."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import pandas as pd
 from matplotlib.figure import Figure
 
 from boxbart.report import style
-from boxbart.report.boa.points import BARS, accuracy_and_cost, penalty_name, penalty_style
-from boxbart.report.items import Results, item
+from boxbart.report.boa.points import (
+    BARS,
+    Look,
+    accuracy_and_cost,
+    conditions,
+    penalty_series,
+    published_points,
+)
+from boxbart.report.items import Item, Results, item
 from boxbart.study.boa.theory import intensity
 
-_READING = f"Filled points are ours and hollow ones are published. {BARS}"
-_PUBLISHED = ["boa_trap"]
+_BY_PENALTY, _BY_LENGTH = ("penalty", "pressure"), ("length", "pressure")
+_BY_SCHEME = ("selection", "metric", "pressure")
 
 
-@item(
-    "figure", "boa-fig6", "Figure 6", "Tournament against truncation selection", ["boa_selection"], _PUBLISHED
-)
+def _figure(number: int, title: str, design: str, shows: Sequence[str]) -> Callable[[Any], Item]:
+    return item("figure", f"boa-fig{number}", f"Figure {number}", title, [design], ["boa_trap"], shows=shows)
+
+
+@_figure(6, "Tournament against truncation selection", "boa_selection", _BY_SCHEME)
 def selection_schemes(results: Results) -> tuple[Figure, str]:
-    def series(point: Any) -> tuple[str, dict[str, Any]]:
-        index = 2 * (point.selection == "truncation") + (point.metric == "bic")
-        return f"{point.selection}, {point.metric.upper()}", style.series_style(index)
+    rows = results["boa_selection"]
+    schemes = list(dict.fromkeys(["tournament", "truncation", *rows["selection"]]))
+    # Only a user's scheme has a measured intensity.
+    measured = rows.reindex(columns=["selection", "pressure", "selection_intensity"]).dropna()
+    intensities = measured.groupby(["selection", "pressure"])["selection_intensity"].mean().to_dict()
 
-    figure = accuracy_and_cost(
-        results["boa_selection"],
-        series,
-        results.published("boa_trap"),
-        "selection intensity I",
-        lambda point: intensity(point.selection, point.pressure),
-    )
-    return figure, f"MSA and evaluations on trap-5 with the standard penalty. {_READING}"
+    def series(point: Any) -> Look:
+        look = style.series_style(2 * schemes.index(point.selection) + (point.metric == "bic"))
+        return look | {"label": style.literal(f"{point.selection}, {point.metric.upper()}")}
+
+    def position(point: Any) -> float:
+        scheme = point.selection, point.pressure
+        return intensities[scheme] if scheme in intensities else intensity(*scheme)
+
+    return _draw(results, "boa_selection", _BY_SCHEME, series, x_label="selection intensity I", x=position)
 
 
-@item("figure", "boa-fig10", "Figure 10", "The four penalties with K2", ["boa_penalties_k2"], _PUBLISHED)
+@_figure(10, "The four penalties with K2", "boa_penalties_k2", _BY_PENALTY)
 def penalties_k2(results: Results) -> tuple[Figure, str]:
     return _by_penalty(results, "boa_penalties_k2")
 
 
-@item("figure", "boa-fig11", "Figure 11", "The four penalties with BIC", ["boa_penalties_bic"], _PUBLISHED)
+@_figure(11, "The four penalties with BIC", "boa_penalties_bic", _BY_PENALTY)
 def penalties_bic(results: Results) -> tuple[Figure, str]:
     return _by_penalty(results, "boa_penalties_bic")
 
 
-@item(
-    "figure",
-    "boa-fig12",
-    "Figure 12",
-    "The s-penalty with K2, by problem size",
-    ["boa_lengths_k2"],
-    _PUBLISHED,
-)
+@_figure(12, "The s-penalty with K2, by problem size", "boa_lengths_k2", _BY_LENGTH)
 def lengths_k2(results: Results) -> tuple[Figure, str]:
     return _by_length(results, "boa_lengths_k2")
 
 
-@item(
-    "figure",
-    "boa-fig13",
-    "Figure 13",
-    "Truncation with K2, by problem size",
-    ["boa_lengths_truncation"],
-    _PUBLISHED,
-)
+@_figure(13, "Truncation with K2, by problem size", "boa_lengths_truncation", _BY_LENGTH)
 def lengths_truncation(results: Results) -> tuple[Figure, str]:
-    figure, caption = _by_length(results, "boa_lengths_truncation", x_label="truncation threshold τ (%)")
-    for axes in figure.axes:
-        axes.invert_xaxis()
-    return figure, f"{caption} The penalty is the standard one, and pressure rises to the right."
+    return _by_length(results, "boa_lengths_truncation")
 
 
-@item(
-    "figure",
-    "boa-fig14",
-    "Figure 14",
-    "The s-penalty with BIC, by problem size",
-    ["boa_lengths_bic"],
-    _PUBLISHED,
-)
+@_figure(14, "The s-penalty with BIC, by problem size", "boa_lengths_bic", _BY_LENGTH)
 def lengths_bic(results: Results) -> tuple[Figure, str]:
     return _by_length(results, "boa_lengths_bic")
 
 
 def _by_penalty(results: Results, design: str) -> tuple[Figure, str]:
-    figure = accuracy_and_cost(
-        results[design],
-        lambda point: (penalty_name(point.penalty), penalty_style(point.penalty)),
-        results.published("boa_trap"),
-    )
-    return figure, f"MSA and evaluations on trap-5, with the complexity penalty multiplied by c. {_READING}"
+    looks = penalty_series(results[design]["penalty"])
+    figure, caption = _draw(results, design, _BY_PENALTY, lambda point: looks[point.penalty])
+    return figure, f"{caption} The complexity penalty is multiplied by c."
 
 
-def _by_length(results: Results, design: str, **axis: Any) -> tuple[Figure, str]:
+def _by_length(results: Results, design: str) -> tuple[Figure, str]:
     rows = results[design]
     lengths = sorted(set(rows["length"]))
-    figure = accuracy_and_cost(
-        rows,
-        lambda point: (f"l = {point.length}", style.series_style(lengths.index(point.length))),
-        results.published("boa_trap"),
-        **axis,
+    figure, caption = _draw(
+        results,
+        design,
+        _BY_LENGTH,
+        lambda point: style.series_style(lengths.index(point.length)) | {"label": f"l = {point.length}"},
     )
-    return (
-        figure,
-        f"MSA and evaluations on trap-5 of length l. {_READING} Published MSAs are good to about 0.002.",
+    if (rows["selection"] == "truncation").all():
+        for axes in figure.axes:
+            axes.invert_xaxis()
+        caption += " Pressure rises to the right."
+    return figure, caption
+
+
+def _draw(
+    results: Results, design: str, shown: Sequence[str], series: Callable[[Any], Look], **axis: Any
+) -> tuple[Figure, str]:
+    rows, published = results[design], published_points(results, design)
+    figure = accuracy_and_cost(rows, series, published, **axis)
+    return figure, f"MSA and evaluations on {conditions(rows, but=shown)}.{_reading(published)} {BARS}"
+
+
+def _reading(published: pd.DataFrame) -> str:
+    return " Filled points are ours and hollow ones are published, to about 0.002 in MSA." * (
+        len(published) > 0
     )

@@ -1,13 +1,16 @@
 """The gain at each learning step: Figures 3 and 5."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from boxbart.report import style
+from boxbart.report.boa.points import conditions, problem_name
 from boxbart.report.items import Results, item
 
 RUN = ["unit", "run"]
+_FIGURE_3 = "problem == 'trap' and k == 5 and length == 50 and pressure == 2 and penalty == 'standard'"
 
 
 def learned_steps(rows: pd.DataFrame) -> pd.DataFrame:
@@ -17,7 +20,7 @@ def learned_steps(rows: pd.DataFrame) -> pd.DataFrame:
 
 def first_run(rows: pd.DataFrame) -> pd.DataFrame:
     steps = learned_steps(rows)
-    return steps[steps["unit"] == steps["unit"].iloc[0]]
+    return steps[steps["unit"].isin(steps["unit"][:1])]
 
 
 def last_generations(steps: pd.DataFrame) -> pd.DataFrame:
@@ -27,9 +30,18 @@ def last_generations(steps: pd.DataFrame) -> pd.DataFrame:
     return last.assign(stage=links.groupby([*RUN, "child"]).cumcount() + 1)
 
 
-@item("figure", "boa-fig3", "Figure 3", "The gain of each learning step", ["boa_gains"], ["boa_gain_peaks"])
+@item(
+    "figure",
+    "boa-fig3",
+    "Figure 3",
+    "The gain of each learning step",
+    ["boa_gains"],
+    ["boa_gain_peaks"],
+    shows=["metric"],
+)
 def gains(results: Results) -> tuple[Figure, str]:
-    by_metric = results["boa_gains"].groupby("metric", sort=False)
+    every, papers = results["boa_gains"], results.as_published()["boa_gains"].query(_FIGURE_3)
+    by_metric = every.groupby("metric", sort=False)
     peaks = results.published("boa_gain_peaks").set_index(["metric", "moment"])["peak_gain"]
     figure, all_axes = style.panels(len(by_metric), 3, height=2.1)
     for row, (metric, rows) in zip(all_axes.reshape(-1, 3), by_metric, strict=True):
@@ -39,29 +51,42 @@ def gains(results: Results) -> tuple[Figure, str]:
             row, {"first": 1, "middle": (last + 1) // 2, "last": last}.items(), strict=True
         ):
             _plot_steps(axes, run[run["generation"] == generation])
-            axes.axhline(peaks[metric, moment], label="published peak", **style.GUIDE)
-            axes.set(title=f"{str(metric).upper()}, generation {generation}")
+            if (papers["metric"] == metric).any():
+                axes.axhline(peaks[metric, moment], label="published peak", **style.GUIDE)
+            axes.set(title=f"{str(metric).upper()}, {f'generation {generation}' if len(run) else 'censored'}")
     _finish(figure)
     return figure, (
-        "The first, a middle and the last generation of one run on trap-5, with s = 2 and the smallest population "
-        "that the bisection found. The gain is net of the penalty, on a logarithmic axis."
+        f"On {conditions(every, but=['metric'])}. The first, a middle and the last generation of one run, with the "
+        "smallest population that the bisection found. The gain is net of the penalty, on a logarithmic axis."
     )
 
 
-@item("figure", "boa-fig5", "Figure 5", "The stages of learning in the last generation", ["boa_stages"])
+@item(
+    "figure",
+    "boa-fig5",
+    "Figure 5",
+    "The stages of learning in the last generation",
+    ["boa_stages"],
+    shows=["k", "length"],
+)
 def staged_gains(results: Results) -> tuple[Figure, str]:
-    problems = results["boa_stages"].groupby(["k", "length"], sort=False)
+    every = results["boa_stages"]
+    problems, traps = (
+        every.groupby(["k", "length"], sort=False, dropna=False),
+        every["problem"].iloc[0] == "trap",
+    )
     figure, all_axes = style.panels(1, len(problems))
     for axes, ((k, length), rows) in zip(all_axes, problems, strict=True):
         steps = last_generations(first_run(rows))
         _plot_steps(axes, steps)
-        blocks = length // k
-        for stage in range(1, k):
-            end = blocks * sum(range(k - stage, k))
-            axes.axvline(steps["step"].min() + end - 0.5, label="end of an ideal stage", **style.GUIDE)
-        axes.set(title=f"k = {k}, m = {blocks}")
+        if traps:
+            for end in length // k * np.cumsum(np.arange(k - 1, 0, -1)):
+                axes.axvline(steps["step"].min() + end - 0.5, label="end of an ideal stage", **style.GUIDE)
+        name = problem_name(rows["problem"].iloc[0], k, length)
+        axes.set(title=f"k = {k:.0f}, m = {length // k:.0f}" if traps else style.literal(name))
     _finish(figure)
-    return figure, "As Figure 3, with K2. Ideal stage j adds k − j edges to each of the m blocks."
+    stages = " On a trap, ideal stage j adds k − j edges to each of the m blocks." * traps
+    return figure, f"As Figure 3, with {conditions(every, but=['problem'])}.{stages}"
 
 
 def _plot_steps(axes: Axes, steps: pd.DataFrame) -> None:
@@ -70,9 +95,10 @@ def _plot_steps(axes: Axes, steps: pd.DataFrame) -> None:
         axes.plot(
             chosen["step"],
             chosen["gain"],
-            marker,
-            color=style.COLOURS[colour],
-            markeredgewidth=0.6,
+            marker=marker,
+            linestyle="none",
+            color=style.colour(colour),
+            markeredgewidth=style.line_width(0.55),
             label=label,
         )
     style.log_axis(axes.yaxis, steps=(1,))

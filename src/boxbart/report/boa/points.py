@@ -1,6 +1,6 @@
 """A point is a cell's mean over its bisections. Summaries of points, and how series of them are drawn."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -12,6 +12,7 @@ from boxbart.report.items import Results
 from boxbart.study.statistics import estimate
 
 TRAP_SETTING = ["length", "selection", "pressure", "metric", "penalty"]
+PROBLEM = ["problem", "k", "length"]
 SETTING = ["problem", "k", *TRAP_SETTING, "replacement"]
 PENALTY_NAMES = {
     "standard": "standard",
@@ -19,18 +20,19 @@ PENALTY_NAMES = {
     "s": "c = s",
     "s_log2_s": "c = s·log₂s",
     "design_effect": "c = D",
+    "log_length": "log length",
     "no_model": "no model",
     "default": "defaults",
 }
 QUANTITY_NAMES = {"msa": "MSA", "evaluations": "evaluations"}
-_SHARES = ("msa", "recall", "linkage_precision", "linkage_recall")
 BARS = "Bars are 95% intervals over bisections."
-_HOLLOW: dict[str, Any] = {
-    "linestyle": "none",
-    "markersize": 7,
-    "markerfacecolor": "none",
-    "markeredgewidth": 0.6,
-}
+_SHARES = ("msa", "recall", "linkage_precision", "linkage_recall")
+_FIXED_LOOKS = ("standard", "sqrt_s", "s", "s_log2_s", "design_effect")
+_PRESSURE_NAMES = {"truncation": "truncation threshold τ (%)"} | dict.fromkeys(
+    ["tournament", "tournament_with_replacement"], "tournament size s"
+)
+
+Look = dict[str, Any]
 
 
 def rows_of(results: Results, designs: Sequence[str]) -> pd.DataFrame:
@@ -38,8 +40,14 @@ def rows_of(results: Results, designs: Sequence[str]) -> pd.DataFrame:
     return pd.concat([results[design] for design in designs]).drop_duplicates(["unit", "run"])
 
 
+def uncensored(rows: pd.DataFrame) -> pd.DataFrame:
+    """Without the cells that have a censored bisection: the mean of their others would be too low."""
+    censored = rows.groupby(SETTING, dropna=False)["censored"].transform("any")
+    return rows[~censored.astype(bool)]
+
+
 def points(rows: pd.DataFrame, quantity: str) -> pd.DataFrame:
-    """Per cell, the estimate. A cell with a censored bisection has none: the mean of the rest would be too low."""
+    """Per cell, the estimate. A cell with a censored bisection has none."""
     cells = rows.groupby(SETTING, dropna=False)[["censored", "max_population"]].max().reset_index()
     summary = estimate(rows, SETTING, quantity).merge(cells, on=SETTING)
     summary.loc[summary["censored"].astype(bool), ["mean", "low", "high"]] = float("nan")
@@ -48,72 +56,110 @@ def points(rows: pd.DataFrame, quantity: str) -> pd.DataFrame:
     return summary.sort_values(SETTING)
 
 
-def means(rows: pd.DataFrame, quantity: str, index: Sequence[str]) -> pd.Series:
-    return points(rows, quantity).dropna(subset="mean").groupby(list(index))["mean"].mean()
-
-
 def as_published(points: pd.DataFrame) -> pd.DataFrame:
     """Those points that are on the problem and protocol of the published ones."""
     return points.query("problem == 'trap' and k == 5 and replacement == 'full'")
 
 
+def published_points(results: Results, design: str) -> pd.DataFrame:
+    """The paper's values for those of the design's cells that are the paper's."""
+    cells = as_published(results.as_published()[design])[TRAP_SETTING].drop_duplicates()
+    return cells.merge(results.published("boa_trap"))
+
+
 def penalty_name(penalty: str) -> str:
-    return PENALTY_NAMES.get(penalty, f"c = {penalty}")
+    return PENALTY_NAMES.get(penalty, f"c = {penalty}" if penalty[:1].isdecimal() else penalty)
 
 
-def penalty_style(penalty: str) -> dict[str, Any]:
-    """Each penalty looks the same in every figure."""
-    order = list(PENALTY_NAMES)
-    return style.series_style(order.index(penalty) if penalty in order else len(order))
+def penalty_series(penalties: Iterable[str]) -> dict[str, Look]:
+    """Each penalty's label and look. The paper's and the design effect look the same in every figure."""
+    order = list(dict.fromkeys([*_FIXED_LOOKS, *penalties]))
+    return {
+        penalty: style.series_style(index) | {"label": style.literal(penalty_name(penalty))}
+        for index, penalty in enumerate(order)
+    }
 
 
-def problem_name(problem: str, k: float, length: int) -> str:
+def penalty_style(penalty: str) -> Look:
+    return {name: value for name, value in penalty_series([penalty])[penalty].items() if name != "label"}
+
+
+def problem_name(problem: str, k: float, length: int | None = None) -> str:
     order = "" if pd.isna(k) else f"{k:.0f}"
-    names = {"trap": f"trap-{order}", "nk": f"NK, k = {order}"}
-    return f"{names.get(problem, problem.replace('_', ' '))}, l = {length}"
+    names = {
+        "trap": f"trap-{order}",
+        "hierarchical_trap": "the hierarchical trap",
+        "spin_glass": "spin glass",
+    }
+    name = names.get(problem, ("NK" if problem == "nk" else problem) + f", k = {order}" * bool(order))
+    return name if length is None else f"{name}, l = {length}"
 
 
-def plot_series(axes: Axes, x: pd.Series, series: pd.DataFrame, label: str, look: dict[str, Any]) -> None:
+def pressure_name(rows: pd.DataFrame) -> str:
+    return _PRESSURE_NAMES.get(rows["selection"].iloc[0], "pressure")
+
+
+def conditions(rows: pd.DataFrame, but: Sequence[str] = ()) -> str:
+    """For a caption: the problem and the settings that the rows share, such as "trap-5, l = 50, with K2 and ..."."""
+    cell = rows.iloc[0]
+    scheme = (
+        cell["selection"].replace("_", " ") if cell["selection"] in _PRESSURE_NAMES else cell["selection"]
+    )
+    words = {
+        "metric": cell["metric"].upper(),
+        "penalty": "the standard penalty" if cell["penalty"] == "standard" else penalty_name(cell["penalty"]),
+        "selection": f"{scheme} selection".replace(
+            "with replacement selection", "selection with replacement"
+        ),
+        "pressure": f"τ = {cell['pressure']}%" if scheme == "truncation" else f"s = {cell['pressure']}",
+        "replacement": "full replacement"
+        if cell["replacement"] == "full"
+        else "restricted tournament replacement",
+    }
+    problem = problem_name(cell["problem"], cell["k"], None if "length" in but else cell["length"])
+    listed = ", ".join(text for name, text in words.items() if name not in but)
+    return listed if "problem" in but else f"{problem} ({listed})"
+
+
+def plot_series(axes: Axes, x: pd.Series, series: pd.DataFrame, look: Look) -> None:
     """Draw the points, with a cross on the top edge for each censored one."""
-    style.plot_estimates(axes, x, series, label=label, **look)
+    style.plot_estimates(axes, x, series, **look)
     censored = x[series["censored"].astype(bool)]
     if len(censored):
-        edge: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "clip_on": False}
-        axes.plot(censored, [1] * len(censored), "x", markersize=6, color=look["color"], **edge)
-        axes.plot([], [], "x", color="black", label="censored at the cap")
+        edge: Look = {"transform": axes.get_xaxis_transform(), "clip_on": False, "linestyle": "none"}
+        axes.plot(
+            censored, [1] * len(censored), marker="x", ms=style.marker_size(1.7), c=look["color"], **edge
+        )
+        axes.plot([], [], marker="x", linestyle="none", color=style.ink(), label="censored at the cap")
 
 
-def plot_published(axes: Axes, x: pd.Series, values: pd.Series, look: dict[str, Any]) -> None:
-    axes.plot(x, values, **_HOLLOW | look)
+def plot_published(axes: Axes, x: Any, values: Any, look: Look, label: str | None = None) -> None:
+    hollow: Look = {"linestyle": "none", "markerfacecolor": "none", "markeredgewidth": style.line_width(0.55)}
+    axes.plot(x, values, **look | hollow | {"markersize": style.marker_size(2), "label": label})
 
 
 def accuracy_and_cost(
     rows: pd.DataFrame,
-    series: Callable[[Any], tuple[str, dict[str, Any]]],
+    series: Callable[[Any], Look],
     published: pd.DataFrame | None = None,
-    x_label: str = "tournament size s",
+    x_label: str | None = None,
     x: Callable[[Any], float] = lambda point: point.pressure,
 ) -> Figure:
-    """MSA and evaluations side by side. `series` gives a point's label and look, `x` its position."""
+    """MSA and evaluations side by side. `series` gives a point's look with its label, `x` its position."""
     figure, all_axes = style.panels(1, 2, height=3.0)
     for axes, (quantity, name) in zip(all_axes, QUANTITY_NAMES.items(), strict=True):
         ours = points(rows, quantity)
-        ours = ours.assign(
-            x=[x(point) for point in ours.itertuples()], label=[series(p)[0] for p in ours.itertuples()]
-        )
-        for label, line in ours.groupby("label", sort=False):
-            line, look = line.sort_values("x"), series(next(line.itertuples()))[1]
-            plot_series(axes, line["x"], line, str(label), look)
-            if published is not None:
-                matched = as_published(line).merge(
-                    published[published["quantity"] == quantity], on=TRAP_SETTING
-                )
+        ours["x"] = [x(point) for point in ours.itertuples()]
+        ours["label"] = [series(point)["label"] for point in ours.itertuples()]
+        for _, line in ours.groupby("label", sort=False):
+            line, look = line.sort_values("x"), series(next(line.itertuples()))
+            plot_series(axes, line["x"], line, look)
+            if published is not None and len(published):
+                matched = line.merge(published[published["quantity"] == quantity], on=TRAP_SETTING)
                 plot_published(axes, matched["x"], matched["value"], look)
-                axes.plot([], [], marker="o", color="black", label="published", **_HOLLOW)
-        axes.set(xlabel=x_label, ylabel=name)
+                plot_published(axes, [], [], {"marker": "o", "color": style.ink()}, "published")
+        axes.set(xlabel=x_label or pressure_name(rows), ylabel=name)
         axes.locator_params("x", steps=[1, 2, 5, 10])
     style.log_axis(all_axes[1].yaxis)
-    style.shared_legend(
-        figure, columns=5 if published is not None else 2, last=("published", "censored at the cap")
-    )
+    style.shared_legend(figure, last=("published", "censored at the cap"))
     return figure

@@ -10,30 +10,44 @@ from matplotlib.figure import Figure
 
 from boxbart.report import style
 from boxbart.report.boa.learning import first_run
+from boxbart.report.boa.points import conditions
 from boxbart.report.items import Results, item
 
-CORRECT, SPURIOUS, FADED = style.COLOURS[0], style.COLOURS[1], "0.75"
+CORRECT, SPURIOUS, FADED = style.colour(0), style.colour(1), "0.75"
 
 
-@item("figure", "boa-fig2", "Figure 2", "The ideal network, and a learned one", ["boa_stages"])
+@item(
+    "figure",
+    "boa-fig2",
+    "Figure 2",
+    "The ideal network, and a learned one",
+    ["boa_stages"],
+    shows=["k", "length"],
+)
 def networks(results: Results) -> tuple[Figure, str]:
-    rows = results["boa_stages"]
-    run = first_run(rows[rows["k"] == rows["k"].min()])
-    edges = run[(run["generation"] == run["generation"].max()) & run["new_edge"].astype(bool)]
-    k, length = int(run["k"].iloc[0]), int(run["length"].iloc[0])
+    """Of the paper's problems, the one of the lowest order."""
+    rows = results.as_published()["boa_stages"]
+    rows = (rows if len(rows) else results["boa_stages"]).sort_values(["k", "length"], kind="stable")
+    run, cell = first_run(rows), (rows if first_run(rows).empty else first_run(rows)).iloc[:1]
+    edges = run[(run["generation"] == run["generation"].max()) & run["new_edge"]]
+    trap, length = cell["problem"].item() == "trap", int(cell["length"].item())
+    k = int(cell["k"].item()) if trap else 1
     blocks = np.arange(length).reshape(-1, k)
-    places = np.concatenate([_ring(len(blocks))[block] + 0.19 * _ring(k) for block in range(len(blocks))])
+    places = np.concatenate([centre + 0.19 * _ring(k) for centre in _ring(len(blocks))])
     figure, (ideal, learned) = style.panels(1, 2, height=3.4)
-    _draw_network(
-        ideal, places, [(i, j, CORRECT) for block in blocks for i, j in combinations(block, 2)], "ideal"
-    )
+    cliques = [(i, j, CORRECT) for block in blocks for i, j in combinations(block, 2)]
+    _draw_network(ideal, places, cliques, "ideal")
+    ideal.set_visible(trap)
     coloured = [(int(e.parent), int(e.child), CORRECT if e.correct else SPURIOUS) for e in edges.itertuples()]
-    _draw_network(learned, places, coloured, "learned, in the last generation")
+    _draw_network(learned, places, coloured, "learned, in the last generation" if len(run) else "censored")
+    for label, colour in (("correct", CORRECT), ("spurious", SPURIOUS)):
+        learned.plot([], [], color=colour, label=label)
+    learned.legend(loc="center")
     correct = int(edges["correct"].sum())
     return figure, (
-        f"On trap-{k} with {len(blocks)} blocks the ideal network has one clique per block, "
-        f"{length * (k - 1) // 2} edges in all. One run with K2 and s = {run['pressure'].iloc[0]} learned "
-        f"{correct} of them (blue) and {len(edges) - correct} spurious edges (orange)."
+        f"On {conditions(cell)}, one run learned {correct} correct edges and {len(edges) - correct} spurious ones."
+        + f" The ideal network has a clique for each of the {len(blocks)} blocks, {len(cliques)} edges in all."
+        * trap
     )
 
 
@@ -47,7 +61,7 @@ def stages(results: Results) -> tuple[Figure, str]:
         _draw_network(axes, _ring(k), edges, f"stage {stage + 1}: {added} edge{'s' * (added > 1)}")
     return (
         figure,
-        f"A schematic for k = {k}. In stage j, each variable that can takes its j-th parent (blue).",
+        f"A schematic for k = {k}. In stage j, each variable that can takes its j-th parent (in colour).",
     )
 
 
@@ -80,8 +94,13 @@ def _ring(count: int) -> np.ndarray:
 
 def _draw_network(axes: Axes, places: np.ndarray, edges: Iterable[tuple[Any, Any, str]], title: str) -> None:
     for parent, child, colour in edges:
-        arrow = {"arrowstyle": "-|>", "color": colour, "linewidth": 0.7, "mutation_scale": 6}
+        arrow = {
+            "arrowstyle": "-|>",
+            "color": colour,
+            "linewidth": style.line_width(0.65),
+            "mutation_scale": 6,
+        }
         axes.annotate("", places[child], places[parent], arrowprops=arrow)
-    axes.plot(*places.T, "o", color="black", zorder=4)
+    axes.plot(*places.T, "o", color=style.ink(), zorder=4)
     axes.set(title=title, aspect="equal")
     axes.set_axis_off()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from boxbart.report.boa.onemax import SERIES, peak_edges
+from boxbart.report.boa.onemax import SERIES, as_in_figure_16, peak_edges
 from boxbart.report.boa.points import TRAP_SETTING, as_published, points, rows_of
 from boxbart.report.items import Results, item
 from boxbart.study import scorecard
@@ -18,6 +18,8 @@ TRAP_DESIGNS = [
     "boa_lengths_bic",
 ]
 NEEDS, PUBLISHED = [*TRAP_DESIGNS, "boa_onemax"], ["boa_trap", "boa_onemax_edges"]
+WITHHELD_SOURCE = "boa_trap.csv (withheld)"
+_WITHHELD = "(figure == 11 and penalty == 'sqrt_s') or (figure == 13 and length == 60)"
 
 
 def compare(
@@ -52,7 +54,8 @@ def _traps(results: Results, designs: Sequence[str]) -> pd.DataFrame:
     )
     # Figure 6's tournament points are repeated in Figures 10 and 11, and are scored there.
     published = results.published("boa_trap").drop_duplicates([*TRAP_SETTING, "quantity"], keep="last")
-    return published.merge(ours, on=[*TRAP_SETTING, "quantity"], how="left").assign(source="boa_trap.csv")
+    published["source"] = published.eval(_WITHHELD).map({True: WITHHELD_SOURCE, False: "boa_trap.csv"})
+    return published.merge(ours, on=[*TRAP_SETTING, "quantity"], how="left")
 
 
 def _onemax(results: Results, design: str) -> pd.DataFrame:
@@ -61,11 +64,16 @@ def _onemax(results: Results, design: str) -> pd.DataFrame:
     )
     peaks = curves.groupby(["penalty", "pressure"], sort=False)["value"].max().reset_index()
     published = peaks.assign(figure=16, length=50, selection="tournament", metric="k2", quantity="peak_edges")
-    rows = results[design].query("problem == 'onemax' and selection == 'tournament' and metric == 'k2'")
+    rows = as_in_figure_16(results[design])
     return published.merge(peak_edges(rows), on=SERIES, how="left").assign(source="boa_onemax_edges.csv")
 
 
 @item("scores", "boa-scorecard", "", "The BOA paper's rows", NEEDS, PUBLISHED)
 def scores(results: Results) -> tuple[pd.DataFrame, str]:
-    caption = "Figure 6's tournament points are scored once, under Figures 10 and 11."
-    return compare(results)[scorecard.COLUMNS], caption
+    scored = compare(results)
+    withheld = scored.loc[scored["source"] == WITHHELD_SOURCE, "verdict"]
+    return scored[scorecard.COLUMNS], (
+        f"Figure 6's tournament points are scored once, under Figures 10 and 11. The {len(withheld)} values of Figure "
+        "11's c = √s and Figure 13's l = 60 were withheld while the optimizer was written. Of the "
+        f"{(withheld != scorecard.NOT_RUN).sum()} of them that were run, {(withheld == scorecard.AGREES).sum()} agree."
+    )

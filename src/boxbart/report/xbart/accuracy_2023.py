@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from boxbart.report.items import Results, item
 from boxbart.report.xbart import comparison
-from boxbart.report.xbart.comparison import NO_PUBLISHED_VALUE, SIMULATED, TIMES
+from boxbart.report.xbart.comparison import METHOD, NO_PUBLISHED_VALUE, REAL, SIMULATED, TIMES
 
 HARD_CONDITIONS = {
     "correlated predictors": "predictors == 'factor'",
@@ -15,7 +15,14 @@ HARD_CONDITIONS = {
 SOURCES = {"uci": "the UCI sets", "bundled": "the bundled sets"}
 
 
-@item("table", "xbart2023-simulation", "Simulation study", "Accuracy and time", ["xbart2023_simulation"])
+@item(
+    "table",
+    "xbart2023-simulation",
+    "Simulation study",
+    "Accuracy and time",
+    ["xbart2023_simulation"],
+    shows=[*SIMULATED, *METHOD],
+)
 def simulation(results: Results) -> tuple[pd.DataFrame, str]:
     rows = results["xbart2023_simulation"]
     return comparison.methods_table(rows, SIMULATED), (
@@ -25,7 +32,13 @@ def simulation(results: Results) -> tuple[pd.DataFrame, str]:
 
 
 @item(
-    "figure", "xbart2023-simulation-time", "", "The simulation study by condition", ["xbart2023_simulation"]
+    "figure",
+    "xbart2023-simulation-time",
+    "",
+    "The simulation study by condition",
+    ["xbart2023_simulation"],
+    shows=METHOD,
+    averages=SIMULATED,
 )
 def simulation_time(results: Results) -> tuple[Figure, str]:
     rows = results["xbart2023_simulation"]
@@ -34,7 +47,7 @@ def simulation_time(results: Results) -> tuple[Figure, str]:
     return figure, f"{caption} Bars are 95% intervals over the simulated data sets of a panel."
 
 
-@item("table", "xbart2023-table3", "Table 3", "Real data", ["xbart2023_real"])
+@item("table", "xbart2023-table3", "Table 3", "Real data", ["xbart2023_real"], shows=[*REAL, *METHOD])
 def table3(results: Results) -> tuple[pd.DataFrame, str]:
     rows = results["xbart2023_real"]
     absent = (
@@ -49,14 +62,22 @@ def table3(results: Results) -> tuple[pd.DataFrame, str]:
 
 def _tuning_lost(rows: pd.DataFrame) -> str:
     """The grid is assumed, so a reader should know where it serves XGBoost badly."""
-    untuned = comparison.ratio(rows, "xgboost", "xgboost_tuned")
+    untuned = comparison.ratio(comparison.unchanged(rows), "xgboost", "xgboost_tuned")
     return (
         f" Default XGBoost beats the tuned one on {untuned.below} of {untuned.settings} sets: the assumed grid does "
         "not include the defaults." * (untuned.below > 0)
     )
 
 
-@item("figure", "xbart2023-real-time", "", "Real data as accuracy against time", ["xbart2023_real"])
+@item(
+    "figure",
+    "xbart2023-real-time",
+    "",
+    "Real data as accuracy against time",
+    ["xbart2023_real"],
+    shows=["source", *METHOD],
+    averages=["data"],
+)
 def real_time(results: Results) -> tuple[Figure, str]:
     rows = results["xbart2023_real"]
     groups = {SOURCES.get(source, source): own for source, own in rows.groupby("source")}

@@ -10,10 +10,12 @@ from matplotlib.figure import Figure
 
 from boxbart.report import style
 from boxbart.report.tables import with_gaps_not_run
-from boxbart.study.statistics import estimate
+from boxbart.study.statistics import estimate, interval, refuse_pooling
+from boxbart.study.xbart.cells import MethodCell, SimulatedCell
 
 SIMULATED = ["function", "n", "p", "kappa", "predictors", "noise"]
 REAL = ["source", "data"]
+METHOD = ["method", "changes"]
 FUNCTION_NAMES = {"single_index": "single index", "trig_poly": "trig + poly", "friedman": "Friedman"}
 UNCHANGED = "{}"  # The `changes` of a preset as it stands.
 NO_PUBLISHED_VALUE = "no published value on file"
@@ -30,12 +32,18 @@ class Ratio(NamedTuple):
     settings: int
 
     def __str__(self) -> str:
-        interval = f" (95% interval {self.low:#.3g} to {self.high:#.3g})" if np.isfinite(self.low) else ""
-        return f"{self.mean:#.3g}{interval}"
+        bounds = f" (95% interval {self.low:#.3g} to {self.high:#.3g})" if np.isfinite(self.low) else ""
+        return f"{self.mean:#.3g}{bounds}"
 
 
 def setting_of(rows: pd.DataFrame) -> list[str]:
-    return REAL if "data" in rows else SIMULATED
+    """The settings that identify a problem."""
+    simulated = [name for name in SimulatedCell.model_fields if name not in MethodCell.model_fields]
+    return REAL if "data" in rows else [name for name in simulated if name in rows]
+
+
+def unchanged(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[rows["changes"] == UNCHANGED]
 
 
 def function_name(function: str) -> str:
@@ -70,10 +78,11 @@ def described(rows: pd.DataFrame) -> pd.DataFrame:
 def ratio(
     rows: pd.DataFrame, method: str, reference: str, column: str = "rmse", key: str = "method"
 ) -> Ratio:
-    """One method's values over another's, paired by data set."""
+    """One method's values over another's, paired by data set, as a geometric mean over all of the rows' problems."""
     setting = setting_of(rows)
+    refuse_pooling(rows[rows[key].isin([method, reference])], [*setting, key])
     wide = (
-        rows.groupby([*setting, "replicate", key])[column]
+        rows.groupby([*setting, "replicate", key], dropna=False)[column]
         .mean()
         .unstack()
         .reindex(columns=[method, reference])
@@ -81,11 +90,10 @@ def ratio(
     logs = np.log(wide.iloc[:, 0] / wide.iloc[:, 1]).dropna()
     if logs.empty:
         return Ratio(np.nan, np.nan, np.nan, 0, 0)
-    by_setting = logs.groupby(level=setting).mean()
+    by_setting = logs.groupby(level=setting, dropna=False).mean()
     # The splits of a real data set share rows, so there the sets are the independent units.
     units = (by_setting if setting == REAL and len(by_setting) > 1 else logs).to_numpy()
-    summary = estimate(pd.DataFrame({"all": 0, "replicate": range(len(units)), "log": units}), ["all"], "log")
-    mean, low, high = np.exp(summary.loc[0, ["mean", "low", "high"]].astype(float))
+    mean, low, high = np.exp(interval(units))
     return Ratio(mean, low, high, int((by_setting < 0).sum()), len(by_setting))
 
 
@@ -102,6 +110,7 @@ def methods_table(rows: pd.DataFrame, shown: Sequence[str]) -> pd.DataFrame:
     """A column for each method: the mean RMSE in each setting, and below those the mean times."""
     setting = list(dict.fromkeys([*shown, *(c for c in setting_of(rows) if rows[c].nunique() > 1)]))
     rows = described(rows)
+    refuse_pooling(rows, [*setting, "label"])
     order, labels = pd.MultiIndex.from_frame(rows[setting].drop_duplicates()), rows["label"].unique()
     blocks = []
     for quantity, column in (("RMSE", "rmse"), ("seconds", "cpu_seconds")):
@@ -112,13 +121,13 @@ def methods_table(rows: pd.DataFrame, shown: Sequence[str]) -> pd.DataFrame:
 
 def run_by_all(rows: pd.DataFrame) -> pd.DataFrame:
     """The rows of the data sets on which the most methods ran: averages over different ones would not compare."""
-    methods = rows.groupby([*setting_of(rows), "replicate"])["label"].transform("nunique")
+    methods = rows.groupby([*setting_of(rows), "replicate"], dropna=False)["label"].transform("nunique")
     return rows[methods == methods.max()]
 
 
 def winners(rows: pd.DataFrame) -> str:
     shared = run_by_all(described(rows))
-    errors = shared.groupby([*setting_of(rows), "label"])["rmse"].mean().unstack()
+    errors = shared.groupby([*setting_of(rows), "label"], dropna=False)["rmse"].mean().unstack()
     counts = errors.idxmin(axis=1).value_counts()
     listed = "; ".join(f"{label} in {count}" for label, count in counts.items())
     which = " that all methods ran" * (len(shared) < len(rows))
@@ -141,7 +150,9 @@ def accuracy_against_time(groups: Mapping[str, pd.DataFrame]) -> tuple[Figure, s
         for label, own in rows.groupby("label", sort=False):
             relative = pd.DataFrame([ratio(rows, label, reference, key="label")])
             seconds = np.exp(np.log(own["cpu_seconds"]).mean())
-            style.plot_estimates(axes, [seconds], relative, linestyle="", markersize=5, **styles[label])
+            style.plot_estimates(
+                axes, [seconds], relative, linestyle="", markersize=style.marker_size(1.4), **styles[label]
+            )
         axes.axhline(1, **style.GUIDE)
         narrow = axes.dataLim.x1 < 20 * axes.dataLim.x0
         style.log_axis(axes.xaxis, (1, 2, 5) if narrow else (1, 3))

@@ -8,14 +8,20 @@ from boxbart.report.xbart.protocol import PAPERS_FUNCTIONS
 
 ENOUGH_COVERAGE = 0.9
 TUNED_ROWS = 10_000
+_SETTING = ["function", "n", "kappa"]
 BASELINE = "histogram_boosting"
 
 
 @item(
-    "table", "xbart-default-intervals", "", "BARTRegressor()'s default intervals", ["xbart_default_intervals"]
+    "table",
+    "xbart-default-intervals",
+    "",
+    "BARTRegressor()'s default intervals",
+    ["xbart_default_intervals"],
+    shows=_SETTING,
 )
 def intervals(results: Results) -> tuple[pd.DataFrame, str]:
-    table = comparison.coverage_table(results["xbart_default_intervals"], ["function", "n", "kappa"])
+    table = comparison.coverage_table(results["xbart_default_intervals"], _SETTING, over=())
     table["the papers' setting"] = table["function"].isin(PAPERS_FUNCTIONS) & (table["n"] == TUNED_ROWS)
     worst = table.loc[table["coverage"].idxmin()]
     return comparison.for_readers(table.dropna(axis=1, how="all")), (
@@ -28,13 +34,19 @@ def intervals(results: Results) -> tuple[pd.DataFrame, str]:
 
 
 @item(
-    "table", "xbart-default-accuracy", "", "Our defaults against scikit-learn's", ["xbart_default_accuracy"]
+    "table",
+    "xbart-default-accuracy",
+    "",
+    "Our defaults against scikit-learn's",
+    ["xbart_default_accuracy"],
+    shows=[*comparison.REAL, *comparison.METHOD],
 )
 def accuracy(results: Results) -> tuple[pd.DataFrame, str]:
     rows = results["xbart_default_accuracy"]
     findings = []
-    for method, label in rows.groupby("method", sort=False)["label"].first().items():
-        if method != BASELINE and (relative := comparison.ratio(rows, method, BASELINE)).settings:
+    presets = comparison.unchanged(rows)
+    for method, label in presets.groupby("method", sort=False)["label"].first().items():
+        if method != BASELINE and (relative := comparison.ratio(presets, method, BASELINE)).settings:
             findings.append(
                 f"The RMSE of {label} is {relative} times that of histogram boosting as a geometric mean, "
                 f"and is the lower on {relative.below} of {relative.settings} sets."
