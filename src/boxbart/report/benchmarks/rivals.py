@@ -34,7 +34,8 @@ def accuracy(results: Results) -> tuple[pd.DataFrame, str]:
     outcome = NOT_RUN if np.isnan(worst) else "yes" if worst <= RMSE_TOLERANCE else "no"
     return rmse.join(ratios.add_suffix(" / better peer")).reset_index(), (
         f"All four see the same data. As a geometric mean over all functions, are both schemes within "
-        f"{RMSE_TOLERANCE - 1:.0%} of the better peer at each size? {outcome.capitalize()}." + missing(results, "bench_accuracy")
+        f"{RMSE_TOLERANCE - 1:.0%} of the better peer at each size? {outcome.capitalize()}."
+        + missing(results, "bench_accuracy")
     )
 
 

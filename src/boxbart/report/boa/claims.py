@@ -72,7 +72,10 @@ def _onemax(results: Results) -> Iterator[Check]:
     scaled, standard = ([key for key in sizes.values if key[0] == c] for c in ("s", "standard"))
     yield from sizes.check("with the s-penalty, the exponent of n in s", _growth(scaled), 0.5, 1.5)
     capped = results["boa_onemax"].query("censored and penalty == 'standard'").nsmallest(1, "pressure")
-    cap = "".join(f", under which a bisection passes n = {row.max_population:,} at s = {row.pressure}" for row in capped.itertuples())
+    cap = "".join(
+        f", under which a bisection passes n = {row.max_population:,} at s = {row.pressure}"
+        for row in capped.itertuples()
+    )
     yield from sizes.check(f"with the standard penalty{cap}, the exponent", _growth(standard), lower=1.5)
     steepening = {
         span: pd.Series(_exponent(standard[-2:]))
