@@ -124,10 +124,10 @@ def test_a_table_of_the_first_release_is_still_drawn():
     [
         ([10, 50, 90], [12, 52, 93], False, "wrong tool"),
         ([10, 50, 90], [12, 52, 93], True, "clearly ahead of every"),
-        ([10, 50, 90], [12, 49, 93], False, "not clearly ahead of annealer"),
-        ([0.3] * 3, [0.1 + 0.2] * 3, False, "not clearly ahead"),
+        ([10, 50, 90], [12, 49, 93], False, "cannot tell BOA's defaults from annealer"),
+        ([0.3] * 3, [0.1 + 0.2] * 3, False, "cannot tell"),
         ([-np.inf] * 3, [1, 2, 3], False, "wrong tool"),
-        ([-np.inf] * 3, [-np.inf] * 3, False, "not clearly ahead"),
+        ([-np.inf] * 3, [-np.inf] * 3, False, "cannot tell"),
         ([1, 1], [2, 2], False, "too few runs"),
     ],
 )

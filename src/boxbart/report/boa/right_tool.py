@@ -8,7 +8,7 @@ from boxbart.study.statistics import interval
 MIN_RUNS = 3
 RULE = (
     "An optimizer is clearly ahead if its best fitness is better, or if it always reaches the optimum and takes "
-    "fewer evaluations, by the 95% interval of the differences between paired runs."
+    "fewer evaluations. Each is judged on paired runs, by the 95% interval of the difference or of the ratio."
 )
 _NAMES = {"boa": "BOA", "hill_climber": "hill climber"}
 
@@ -29,7 +29,7 @@ def verdict(problem: str, ends: pd.DataFrame) -> str:
     if ahead := [name for name, runs in rivals.items() if _is_ahead(runs, ours)]:
         return f"On {problem} BOA is the wrong tool: its defaults are clearly behind {_listed(ahead)}."
     if level := [name for name, runs in rivals.items() if not _is_ahead(ours, runs)]:
-        return f"On {problem} BOA's defaults are behind no other optimizer, but not clearly ahead of {_listed(level)}."
+        return f"On {problem} these runs cannot tell BOA's defaults from {_listed(level)}."
     return f"On {problem} BOA's defaults are clearly ahead of every other optimizer."
 
 
@@ -42,7 +42,7 @@ def _is_ahead(first: pd.DataFrame, second: pd.DataFrame) -> bool:
     lead = ((first["best"] - second["best"]) * np.where(first["minimize"], -1, 1)).mask(tied, 0)
     if not np.isfinite(lead).all():  # One of them found nothing feasible.
         lead = np.sign(lead)
-    saved = second["evaluations"] - first["evaluations"]
+    saved = np.log(second["evaluations"] / first["evaluations"])
     return bool(interval(lead).low > 0 or (first["solved"].all() and interval(saved).low > 0))
 
 

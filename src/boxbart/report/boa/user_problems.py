@@ -67,7 +67,10 @@ def progress(results: Results) -> tuple[Figure, str]:
             axes.set(title=f"{style.literal(str(task))}: {title}", xlabel="evaluations")
         pair[0].set(ylabel="best fitness" + " (lower is better)" * bool(runs["minimize"].iloc[0]))
     style.shared_legend(figure, columns=5)
-    return figure, "Means over runs, with 95% intervals. A run that has stopped keeps its last value."
+    return figure, (
+        "Means over runs, with 95% intervals, which for a family include the spread between its instances. "
+        "A run that has stopped keeps its last value."
+    )
 
 
 def _named(rows: pd.DataFrame) -> pd.DataFrame:
