@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from boxbart.study.schema import ReadsFiles
 
@@ -22,6 +22,11 @@ class Code(ReadsFiles):
     function: str
     """`module:name`."""
     parameters: dict[str, Any] = Field(default={})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _function_alone(cls, entry: Any) -> Any:
+        return {"function": entry} if isinstance(entry, str) else entry
 
     def load(self, **settings: Any) -> Callable[..., Any]:
         """The function, with its parameters and these settings filled in."""

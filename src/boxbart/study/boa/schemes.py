@@ -1,9 +1,9 @@
 """A cell's selection scheme and penalty, as the library takes them."""
 
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
 from boxbart import boa
 from boxbart.boa.custom import as_selection
@@ -39,6 +39,6 @@ def penalty(name: str, entry: Code | None) -> Any:
 def measured_intensity(scheme: Selection) -> float:
     """By how many standard deviations selection raises the mean of a normal fitness."""
     rng = np.random.default_rng(0)
-    quantiles = ndtri((np.arange(_POPULATION) + 0.5) / _POPULATION)
+    quantiles = [NormalDist().inv_cdf((rank + 0.5) / _POPULATION) for rank in range(_POPULATION)]
     populations = (rng.permutation(quantiles) for _ in range(_POOLS))
     return float(np.mean([one[scheme.select(_MEAN_FITNESS + one, rng)].mean() for one in populations]))
