@@ -1,0 +1,158 @@
+"""The rows that are not data: empty rows, units, repeated headers, totals and footnotes."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow.compute as pc
+
+from boxbart.tables._cells import Column, TextColumn, matches
+from boxbart.tables._notes import Note, TableError, quoted, rows_left_out
+from boxbart.tables._summaries import TOTAL, FootRow, rounding_step
+
+_FOOT_ROWS = 20
+_UNIT_ROWS = 3
+_SHOWN_CELLS = 8
+_REMARK = r"(?is)[*#†‡©`(\[].*|\d[).] .*|.*:(\s.*)?|(source|note|quelle|end of|exported|generated)s?\b.*|(\S+\s+){3}.*"
+
+
+class Rows:
+    """Which rows are still taken for data, and a note on each that is not."""
+
+    def __init__(self, columns: Sequence[Column], target: int | None, ragged: dict[int, str]) -> None:
+        self.columns, self.target, self.ragged = columns, target, ragged
+        self.numbers = columns[0].rows
+        self.kept = np.isin(self.numbers, list(ragged))
+        for column in columns:
+            self.kept |= column.filled
+        self.notes: list[Note] = []
+
+    def choose(self, header: Sequence[str], footer: int | None) -> np.ndarray:
+        self._leave_out_repeated_headers(header)
+        self._leave_out_units()
+        if footer is None:
+            self._leave_out_subtotals()
+            self._leave_out_foot()
+        elif footer:
+            self._leave_out(np.flatnonzero(self.kept)[-footer:], "`footer` says so")
+        self._refuse_ragged()
+        if self.target is not None:
+            self._leave_out(np.flatnonzero(self.kept & ~self.columns[self.target].filled), "no target")
+        return self.kept
+
+    def _leave_out(self, places: Sequence[int] | np.ndarray, reason: str) -> None:
+        if len(places):
+            self.kept[places] = False
+            self.notes.append(rows_left_out(self.numbers[places].tolist(), reason))
+
+    def _shown(self, at: int) -> str:
+        cells = [cell for column in self.columns if (cell := column.cell(at))]
+        return quoted(self.ragged.get(self.numbers[at]) or ", ".join(cells[:_SHOWN_CELLS]))
+
+    def _leave_out_repeated_headers(self, header: Sequence[str]) -> None:
+        """Files that were joined end to end have them."""
+        repeats = self.kept.copy()
+        named = [(name, column) for name, column in zip(header, self.columns, strict=True) if name]
+        for name, column in named:
+            if not isinstance(column, TextColumn) or not repeats.any():
+                return
+            same = pc.equal(pc.utf8_lower(column.text), name.lower()).to_numpy(zero_copy_only=False)
+            repeats &= same[column.codes]
+        if len(named) > 1:
+            self._leave_out(np.flatnonzero(repeats), "the header again")
+
+    def _leave_out_units(self) -> None:
+        """Rows under the header with words where the numbers go, and no number."""
+        places = np.flatnonzero(self.kept)
+        for at in places[: min(_UNIT_ROWS, len(places) // 3)]:
+            row = FootRow(self.columns, self.target, at, places[places > at])
+            is_rule = all(re.fullmatch(r"[-:=+ ]*", cell) for cell in row.cells)
+            has_words = any(self.columns[place].is_numeric for place in row.new_labels)
+            if not is_rule and (row.numbers or not has_words or self._has_class(row)):
+                return
+            self._leave_out([at], f"units or remarks under the header: {self._shown(at)}")
+
+    def _has_class(self, row: FootRow) -> bool:
+        return self.target in row.labels and self.target not in row.new_labels
+
+    def _leave_out_subtotals(self) -> None:
+        """Rows called Total, wherever they stand, if each holds the sum of its group or of the whole table."""
+        numeric = [column for column in self.columns if column.is_numeric]
+        called = np.zeros(len(self.kept), bool)
+        for column in self.columns:
+            if isinstance(column, TextColumn) and (words := np.isnan(column.numbers) & ~column.missing).any():
+                words[words] = matches(column.text.filter(words), rf"(?:.*\PL)?(?:{TOTAL})(?:\PL.*)?")
+                called |= words[column.codes]
+        places = np.flatnonzero(called & self.kept)
+        if not numeric or not len(places):
+            return
+        is_numeric_target = self.target is not None and self.columns[self.target].is_numeric
+        values = (self.columns[self.target or 0] if is_numeric_target else numeric[-1]).floats
+        data = self.kept & ~called & np.isfinite(values)
+        sums, counts = (np.cumsum(each)[[*places, -1]] for each in (np.where(data, values, 0), data))
+        groups, sizes = np.diff(sums, prepend=0), np.diff(counts, prepend=0)
+        step, totals = rounding_step(values[data]), values[places]
+
+        def agree(expected: np.ndarray, size: np.ndarray) -> bool:
+            """Whether each is its group's sum, or the table's."""
+            candidates = ((expected, size), (sums[-1], counts[-1]))
+            close = [abs(totals - s) <= step * np.sqrt(n * 3 / 4) + 1e-9 * abs(s) for s, n in candidates]
+            return bool(np.any(close, axis=0).all() and max(size.max(), counts[-1]) > 2 and totals.any())
+
+        # One row in the body could agree by chance, unless it exceeds all the others.
+        is_telling = len(places) > 2 or np.abs(totals).max() > np.abs(values[data]).max(initial=0)
+        if is_telling and (agree(groups[:-1], sizes[:-1]) or agree(groups[1:], sizes[1:])):
+            self._leave_out(places, f"{'a sum' if len(places) == 1 else 'sums'}: {self._shown(places[0])}")
+
+    def _leave_out_foot(self) -> None:
+        places = np.flatnonzero(self.kept)
+        foot = places[max(len(places) - _FOOT_ROWS, 1) :]
+        body, doubt, is_below_summary = places[: len(places) - len(foot)], None, False
+        for at in foot:
+            row = FootRow(self.columns, self.target, at, body)
+            is_below_summary |= bool(self.notes) and not self.kept[at - 1] and row.names_a_statistic
+            if self._is_footnote(row):
+                self._leave_out([at], f"a footnote: {self._shown(at)}")
+                continue
+            verdict, statistic = row.verdict()
+            if verdict == "summary" or (is_below_summary and row.names_a_statistic):
+                self._leave_out([at], f"the {statistic or 'summary'} of the rows above: {self._shown(at)}")
+                is_below_summary = True
+            elif self.target is not None and not row.cells[self.target]:
+                body = body if is_below_summary else np.append(body, at)
+            elif verdict == "unsure" or (is_below_summary and row.is_odd):
+                doubt = doubt or (at, statistic or "summary")
+            else:
+                body, doubt, is_below_summary = np.append(body, at), None, False
+        if doubt:
+            at, statistic = doubt
+            first = min(at, body[-1] + 1)
+            raise TableError(
+                f"row {self.numbers[at]} may be data, or the {statistic} of the rows above: {self._shown(at)}. "
+                f"Set `footer` to {np.count_nonzero(foot >= first)} to leave out the foot, or to 0 to keep it"
+            )
+
+    def _is_footnote(self, row: FootRow) -> bool:
+        """A remark at the start of a row that lacks what the other rows have."""
+        first = next((place for place, cell in enumerate(row.cells) if cell), None)
+        if first is None or first not in row.new_labels or self._has_class(row):
+            return False
+        is_ragged, text = self.numbers[row.at] in self.ragged, row.cells[first]
+        is_remark = re.fullmatch(_REMARK, text) is not None
+        if not row.numbers and len(row.labels) == 1 and (row.blanks or is_ragged):
+            return is_remark or row.has_foreign_label or (is_ragged and not text[0].isdigit())
+        if not is_remark or self._are_remarks(self.columns[first]) or row.names_a_statistic:
+            return False
+        return is_ragged or (row.is_odd and not row.numbers) or (text.endswith(":") and row.is_odd)
+
+    @staticmethod
+    def _are_remarks(column: Column) -> bool:
+        """A column of titles or comments looks like footnotes throughout."""
+        return isinstance(column, TextColumn) and column.share(matches(column.text, _REMARK)) > 0.3
+
+    def _refuse_ragged(self) -> None:
+        for number in self.numbers[self.kept & np.isin(self.numbers, list(self.ragged))][:1]:
+            raise TableError(
+                f"row {number} does not have the {len(self.columns)} fields of the header: "
+                f"{quoted(self.ragged[number])}. Correct it, or set `footer` if it stands below the data"
+            )
