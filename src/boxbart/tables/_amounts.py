@@ -24,7 +24,8 @@ _EITHER_MARK = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 _AMOUNT = (
     r"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<before>[\pL\p{Sc}%]{1,4}\.? |[\pL\p{Sc}%]{0,4}) ?(?P<inner>[-+(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+|[.,]-?)?)(?P<trailing>[-)]?) ?"
-    r"(?P<after>(?:° ?)?[\pL\p{Sc}%‰°/\x22'][\pL\p{Sc}%°/·^.]{0,14}[23]?|)(?P<close>\)?)$"
+    r"(?P<after>(?:° ?)?[\pL\p{Sc}%‰°/\x22'](?:/100 ?|[\pL\p{Sc}%°/·^.]){0,14}(?: \pL{1,8}\.?)?[23]?|)"
+    r"(?P<close>\)?)$"
 )
 _LOCALES = ("en", "de_CH", "en_ZA", "en_PK", "es_PE", "id", "ms", "pl", "cs", "hu", "sv", "tr")
 _GLUED_CODES = ("USD", "EUR", "GBP", "CHF", "JPY", "Rp", "Rs", "RM", "kr")
@@ -155,14 +156,20 @@ def _units(column: TextColumn, amounts: np.ndarray) -> list[str]:
 
 
 def _are_codes(column: TextColumn, units: list[str]) -> bool:
-    """Such as `1st`, `2nd`; `12A`, `14C`; and `01`, `02`, `X9`."""
-    named = set(units) - {""}
-    if len(named) > _MAX_UNITS or (named and {unit.lower() for unit in named} <= {"st", "nd", "rd", "th"}):
+    """Such as `1st`, `2nd`; `12A`, `14C`; `1 low`, `2 high`; and `01`, `02`, `X9`."""
+    named, amounts = set(units) - {""}, ~np.isnan(column.numbers)
+    if (named or (~amounts & ~column.missing).any()) and column.share(padded(column)) > 0.2:
+        return True
+    if not named or ("" in units and column.share(amounts & matches(column.units, "")) > 0.5):
+        return False
+    if len(named) > _MAX_UNITS or {unit.lower() for unit in named} <= {"st", "nd", "rd", "th"}:
         return True
     is_lettered = all(re.fullmatch("[A-Z]", unit) for unit in named) and not named <= set("KMB")
-    if len(named) > 1 and is_lettered and (matches(column.text, r"\w+") | column.missing).all():
-        return True
-    return bool((np.isnan(column.numbers) & ~column.missing).any() and column.share(padded(column)) > 0.2)
+    return len({_singular(unit) for unit in named}) > 1 and (
+        len(named) == amounts.sum()
+        or any(" " in unit for unit in named)
+        or bool(is_lettered and (matches(column.text, r"\w+") | column.missing).all())
+    )
 
 
 def padded(column: TextColumn) -> np.ndarray:

@@ -16,7 +16,24 @@ from boxbart.tables._notes import Note, TableError, quoted
 MAX_CELLS = 10**8
 _MISSING = pa.array(
     [
-        *("", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", ".", "-", "--", "–", "—"),
+        *(
+            "",
+            "na",
+            "n/a",
+            "n.a.",
+            "<na>",
+            "nan",
+            "nat",
+            "null",
+            "none",
+            "\\n",
+            "?",
+            ".",
+            "-",
+            "--",
+            "–",
+            "—",
+        ),
         *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv", "#wert!"),
     ]
 )
@@ -106,7 +123,9 @@ class TextColumn:
     def fault(self, values: np.ndarray, reason: str) -> TableError:
         """An error that shows the first row with one of these values."""
         at = int((values & ~self.missing)[self.codes].argmax())
-        return TableError(f"column {self.name!r} has {quoted(self.cell(at))} in row {self.rows[at]}, {reason}")
+        return TableError(
+            f"column {self.name!r} has {quoted(self.cell(at))} in row {self.rows[at]}, {reason}"
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -54,15 +54,19 @@ def read_column(column: Column, role: Role, date_order: str | None) -> Read | Da
         return Read(None, "empty")
     if isinstance(column, TypedColumn) and role.is_categorical and column.values.dtype != "category":
         column = column.as_text()
-    if role.may_be_left_out and column.is_numeric:
-        if reason := _labels.numbers_the_rows(role.header, role.is_first, column.floats):
-            return Read(None, reason)
+    may_number_rows = role.may_be_left_out and column.is_numeric
+    if may_number_rows and (reason := _labels.numbers_the_rows(role.header, role.is_first, column.floats)):
+        return Read(None, reason)
     if isinstance(column, TypedColumn):
         return _typed(column, role)
     if role.is_categorical or (not role.is_target and _labels.are_padded_codes(column)):
         return by_row(column, *_labels.as_categories(column, role.is_kept))
     is_unique = role.may_be_left_out and _labels.never_recur(column)
-    if is_unique and _labels.is_named_as_identifier(role.header) and np.isnan(column.numbers).any(where=~column.missing):
+    if (
+        is_unique
+        and _labels.is_named_as_identifier(role.header)
+        and np.isnan(column.numbers).any(where=~column.missing)
+    ):
         return Read(None, "an identifier")
     if np.isnan(column.numbers).any(where=~column.missing):
         if (durations := as_durations(column)) is not None:

@@ -22,13 +22,11 @@ _CLOCK = (
     r"(?P<sign>-?)(?P<hours>\d{1,6}):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:[.,]\d+)?))?"
     r"(?: ?(?P<half>[ap])\.?m\.?)?"
 )
-_ZONE = r" ?(?P<zone>z|utc|gmt|)(?P<offset>[-+]\d\d(?::?\d\d)?|)"
+_TIME = rf"(?:t|,? | at ){_CLOCK} ?(?P<zone>z|utc|gmt|)(?P<offset>[-+]\d\d(?::?\d\d)?|)"
 _SPAN = r"-?\d+ days?,? \+?\d+:\d\d:[\d.]+|-?\d+ days?|(?:[\d.]+ ?(?:h|m|min|s) ?){1,3}|PT(?:[\d.]+[HMS])+"
 _YEAR = r"(?:1[5-9]|2[01])\d\d"
-_COULD_BE_DATE = (
-    rf".{{0,15}}\d+\D{{1,2}}\d+\D{{1,2}}\d.{{0,30}}|{_YEAR}\D{{1,3}}\d\d?\D?|q?\d\d?\D{{1,3}}{_YEAR}"
-    r"|.{0,20}\pL{3}[-./,' ]+\d\d?(?:\d\d)?\b.{0,30}|.{0,12}\d[-./ ]*\pL{3}.{0,30}"
-)
+_COULD_BE_DATE = rf".*(?:\d\D{{1,3}}\d+\D{{1,3}}\d|{_YEAR}\D+\d|\d\D+{_YEAR}|\pL{{3}}\W*\d|\d\W*\pL{{3}}).*"
+_PLAIN_DATE = rf"(?:(?:\d+|{'|'.join(_MONTHS)}|q|w) ?\b){{2,3}}"
 # What a date looks like once `_plain` has been over it, and how to read that.
 _FORMATS = {
     r"\d{4} \d\d? \d\d?": "%Y %m %d",
@@ -96,13 +94,14 @@ def as_dates(column: TextColumn, order: str | None) -> Dates | None:
         return Dates(column, {"": _zoned(dates, matches(column.text, r".*:.*[-+Z].*").any())})
     if column.share(matches(column.text, _COULD_BE_DATE)) <= 0.5:
         return None
+    sample = _without_times(_lowered(column.text[:_SAMPLE])).to_pylist()
+    if not any(re.fullmatch(_PLAIN_DATE, _plain(day)) for day in sample):
+        return None
     days, times, has_zone = _days_and_times(column)
     places, distinct = days.factorize()
-    sample = distinct[:: max(len(distinct) // _SAMPLE, 1)]
-    if all(dates.isna().all() for dates in _readings(pd.Series(sample)).values()):
-        return None
     readings = {
-        each: dates.take(places).reset_index(drop=True) for each, dates in _readings(pd.Series(distinct)).items()
+        each: dates.take(places).reset_index(drop=True)
+        for each, dates in _readings(pd.Series(distinct)).items()
     }
     shares = {each: column.share(dates.notna().to_numpy()) for each, dates in readings.items()}
     best = max(shares, key=shares.__getitem__)
@@ -127,17 +126,25 @@ def _zoned(dates: pd.Series, has_zone: bool) -> pd.Series:
 
 def _days_and_times(column: TextColumn) -> tuple[pd.Series, pd.Series, bool]:
     """Each value's text without its time of day, that time in UTC, and whether any names its zone."""
-    text = pc.utf8_lower(pc.utf8_normalize(column.text, "NFKC"))
-    text = pc.replace_substring_regex(text, r" (\d\d?)\.(\d\d)\.(\d\d)$", r" \1:\2:\3")
-    pattern = rf"(?:t|,? | at ){_CLOCK}{_ZONE}"
-    found = pc.extract_regex(text, pattern)
+    text = _lowered(column.text)
+    found = pc.extract_regex(text, _TIME)
     offsets = pc.struct_field(found, "offset").fill_null("")
     has_zone = (matches(offsets, ".+") | matches(pc.struct_field(found, "zone").fill_null(""), ".+")).any()
     places, distinct = offsets.to_pandas().factorize()
     shifts = pd.to_timedelta([_offset_minutes(offset) for offset in distinct], unit="min").take(places)
     times = _clock(found).fillna(pd.Timedelta(0)) - shifts
-    days = pc.replace_substring_regex(text, pattern, "").to_pandas().mask(column.missing, "")
+    days = _without_times(text).to_pandas().str.strip().mask(column.missing, "")
     return days, times.dt.as_unit("us"), bool(has_zone)
+
+
+def _lowered(text: pa.Array) -> pa.Array:
+    """In lower case, and with colons in a time such as 18.30.00."""
+    text = pc.utf8_lower(pc.utf8_normalize(text, "NFKC"))
+    return pc.replace_substring_regex(text, r"(\d) (\d\d?)\.(\d\d)\.(\d\d)$", r"\1 \2:\3:\4")
+
+
+def _without_times(text: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(text, _TIME, " ")
 
 
 def _offset_minutes(offset: str) -> int:
@@ -152,7 +159,9 @@ def _clock(found: pa.Array) -> pd.Series:
 
     half, sign = (pc.struct_field(found, name).fill_null("") for name in ("half", "sign"))
     hours = np.where(matches(half, "[ap]"), number("hours") % 12 + 12 * matches(half, "p"), number("hours"))
-    seconds = (3600 * hours + 60 * number("minutes") + number("seconds")) * np.where(matches(sign, "-"), -1, 1)
+    seconds = (3600 * hours + 60 * number("minutes") + number("seconds")) * np.where(
+        matches(sign, "-"), -1, 1
+    )
     return pd.Series(np.round(seconds * 1e6).astype("timedelta64[us]"))
 
 
@@ -176,7 +185,7 @@ def _first_years(days: pd.Series) -> pd.Series:
 
 def _plain(day: str) -> str:
     """Numbers and English months, parted by spaces."""
-    words = re.findall(r"[0-9]+|[^\W\d_]+", day.replace("年", " ").replace("月", " ").replace("日", " "))
+    words = re.findall(r"[0-9]+|[^\W\d_]+", re.sub(r"[年月日년월일]|(?<=\d{4})m(?=\d)", " ", day))
     months, fillers = _words() if any(word.isalpha() for word in words) else ({}, frozenset())
     # "mar" is also a Tuesday, and a weekday comes before the month.
     if sum(word in months for word in words) > 1 and words[0] in fillers:
@@ -187,10 +196,15 @@ def _plain(day: str) -> str:
 @cache
 def _words() -> tuple[dict[str, str], frozenset[str]]:
     """The months' names, and the words that say nothing."""
-    months, fillers = {"sept": "sep", "mrz": "mar"}, {"st", "nd", "rd", "th", "er", "of", "de", "tues", "thurs"}
+    months, fillers = (
+        {"sept": "sep", "mrz": "mar"},
+        {"st", "nd", "rd", "th", "er", "of", "de", "tues", "thurs"},
+    )
     for language in _LANGUAGES:
         for width in ("wide", "abbreviated"):
-            fillers |= {folded_label(day).rstrip(".") for day in get_day_names(width, locale=language).values()}
+            fillers |= {
+                folded_label(day).rstrip(".") for day in get_day_names(width, locale=language).values()
+            }
             for context in ("format", "stand-alone"):
                 for number, name in get_month_names(width, context, language).items():
                     months.setdefault(name.lower().rstrip("."), _MONTHS[number - 1])

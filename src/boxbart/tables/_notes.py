@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import Literal, NamedTuple
 
+LISTED_IN_DROP = "listed under `drop`"
 _LISTED = 5
 _QUOTED_CHARACTERS = 60
 
@@ -18,6 +19,10 @@ class Note(NamedTuple):
     """The column's name, the rows' numbers, or the file's name."""
     read_as: Literal["text", "workbook", "Parquet", "numbers", "dates", "durations", "categories", "left out"]
     detail: str = ""
+
+    @property
+    def is_unasked_loss(self) -> bool:
+        return self.read_as == "left out" and self.detail != LISTED_IN_DROP
 
     def __str__(self) -> str:
         subject = f"column {self.name!r}" if self.part == "column" else self.name

@@ -16,11 +16,10 @@ from boxbart.tables._dates import ORDERS, Dates
 from boxbart.tables._files import read_cells
 from boxbart.tables._header import distinct_names, place_of
 from boxbart.tables._labels import with_words_as_labels
-from boxbart.tables._notes import Note, TableError
+from boxbart.tables._notes import LISTED_IN_DROP, Note, TableError
 from boxbart.tables._rows import Rows
 
 _log = logging.getLogger("boxbart.tables")
-_LISTED_IN_DROP = "listed under `drop`"
 
 
 def read_table(path: str | PathLike[str], target: str | None = None, **keys: Any) -> pd.DataFrame:
@@ -30,8 +29,7 @@ def read_table(path: str | PathLike[str], target: str | None = None, **keys: Any
     """
     table, notes = read_table_and_notes(path, target, **keys)
     for note in notes:
-        is_unasked = note.read_as == "left out" and note.detail != _LISTED_IN_DROP
-        _log.log(logging.WARNING if is_unasked else logging.INFO, "%s: %s", path, note)
+        _log.log(logging.WARNING if note.is_unasked_loss else logging.INFO, "%s: %s", path, note)
     return table
 
 
@@ -84,7 +82,9 @@ def read_table_and_notes(
         ]
         rows = Rows(columns, at_target, cells.ragged)
         if not rows.choose(header, footer).any():
-            raise TableError("no row below the header has " + (f"a value of {target!r}" if target else "data"))
+            raise TableError(
+                "no row below the header has " + (f"a value of {target!r}" if target else "data")
+            )
         roles = {
             at: Role(name, at == 0, at == at_target, at in labelled, at in kept)
             for at, name in enumerate(header)
@@ -96,7 +96,9 @@ def read_table_and_notes(
             for at, (column, read) in enumerate(zip(columns, reads, strict=True))
             if header[at] or read.detail != "empty"
         ]
-        table = {c.name: read.values for c, read in zip(columns, reads, strict=True) if read.values is not None}
+        table = {
+            c.name: read.values for c, read in zip(columns, reads, strict=True) if read.values is not None
+        }
         if len(table) <= (target is not None):
             reasons = "".join(f"; {note}" for note in notes[:5] if note.read_as == "left out")
             raise TableError(f"no predictor is left{reasons}")
@@ -106,7 +108,9 @@ def read_table_and_notes(
 
 
 def _check_keys(delimiter: object, decimal: object, date_order: object, footer: object) -> None:
-    if delimiter is not None and (not isinstance(delimiter, str) or len(delimiter) != 1 or delimiter in '"\r\n'):
+    if delimiter is not None and (
+        not isinstance(delimiter, str) or len(delimiter) != 1 or delimiter in '"\r\n'
+    ):
         raise TableError(f"`delimiter` must be one character, and no quote or line break, not {delimiter!r}")
     if decimal not in (None, ".", ","):
         raise TableError(f'`decimal` must be "." or ",", not {decimal!r}')
@@ -128,7 +132,7 @@ def _named(cells: Cells, target: str | None, at_target: int | None) -> list[Colu
 
 def _read_columns(columns: Sequence[Column], roles: dict[int, Role], date_order: str | None) -> list[Read]:
     reads = [
-        read_column(column, roles[at], date_order) if at in roles else Read(None, _LISTED_IN_DROP)
+        read_column(column, roles[at], date_order) if at in roles else Read(None, LISTED_IN_DROP)
         for at, column in enumerate(columns)
     ]
     shown = {read.shown_order for read in reads if isinstance(read, Dates)} - {None}

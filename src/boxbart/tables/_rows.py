@@ -31,8 +31,9 @@ class Rows:
         self._leave_out_repeated_headers(header)
         self._leave_out_units()
         if footer is None:
+            before = self.kept.copy()
             self._leave_out_subtotals()
-            self._leave_out_foot()
+            self._leave_out_foot(sums=np.flatnonzero(before & ~self.kept))
         elif footer:
             self._leave_out(np.flatnonzero(self.kept)[-footer:], "`footer` says so")
         self._refuse_ragged()
@@ -104,13 +105,13 @@ class Rows:
         if is_telling and (agree(groups[:-1], sizes[:-1]) or agree(groups[1:], sizes[1:])):
             self._leave_out(places, f"{'a sum' if len(places) == 1 else 'sums'}: {self._shown(places[0])}")
 
-    def _leave_out_foot(self) -> None:
+    def _leave_out_foot(self, sums: np.ndarray) -> None:
         places = np.flatnonzero(self.kept)
         foot = places[max(len(places) - _FOOT_ROWS, 1) :]
         body, doubt, is_below_summary = places[: len(places) - len(foot)], None, False
         for at in foot:
             row = FootRow(self.columns, self.target, at, body)
-            is_below_summary |= bool(self.notes) and not self.kept[at - 1] and row.names_a_statistic
+            is_below_summary |= len(sums) > 0 and body[-1] < sums[-1] < at
             if self._is_footnote(row):
                 self._leave_out([at], f"a footnote: {self._shown(at)}")
                 continue
@@ -126,10 +127,10 @@ class Rows:
                 body, doubt, is_below_summary = np.append(body, at), None, False
         if doubt:
             at, statistic = doubt
-            first = min(at, body[-1] + 1)
+            count = np.count_nonzero(np.append(foot, sums) > body[body < at][-1])
             raise TableError(
                 f"row {self.numbers[at]} may be data, or the {statistic} of the rows above: {self._shown(at)}. "
-                f"Set `footer` to {np.count_nonzero(foot >= first)} to leave out the foot, or to 0 to keep it"
+                f"Set `footer` to {count} to leave out the foot, or to 0 to keep it"
             )
 
     def _is_footnote(self, row: FootRow) -> bool:
@@ -140,7 +141,11 @@ class Rows:
         is_ragged, text = self.numbers[row.at] in self.ragged, row.cells[first]
         is_remark = re.fullmatch(_REMARK, text) is not None
         if not row.numbers and len(row.labels) == 1 and (row.blanks or is_ragged):
-            return is_remark or row.has_foreign_label or (is_ragged and not text[0].isdigit())
+            return (
+                is_remark
+                or row.has_foreign_label
+                or (is_ragged and re.search(r"[^\W\d]{3}", text) is not None)
+            )
         if not is_remark or self._are_remarks(self.columns[first]) or row.names_a_statistic:
             return False
         return is_ragged or (row.is_odd and not row.numbers) or (text.endswith(":") and row.is_odd)

@@ -18,7 +18,9 @@ TOTAL = (
     r"gesamt(?:summe|ergebnis)?|insgesamt|zwischensumme|razem|toplam|итого|всего|合計|合计|总计|합계|σ|∑"
 )
 _MEAN = r"mean|average|avg|mittelwert|durchschnitt|moyenne|promedio|média|gemiddelde|среднее|平均|ø"
-_OTHER = r"min|max|minimum|maximum|median|count|n|sd|std|st\.? ?dev|standard deviation|variance|\d\d%|all|overall"
+_OTHER = (
+    r"min|max|minimum|maximum|median|count|n|sd|std|st\.? ?dev|standard deviation|variance|\d\d%|all|overall"
+)
 _WORD = rf"(?:{TOTAL}|{_MEAN})"
 _STATISTICS: dict[str, Callable[[np.ndarray], float]] = {
     "sum": np.sum,
@@ -127,7 +129,13 @@ class FootRow:
         )
 
     def _chance_of_shape(self, is_named: bool) -> float:
-        label = 1e-3 if is_named or self.has_foreign_label else 0.1 if self.names_a_statistic or self._has_stray_label else 1
+        label = (
+            1e-3
+            if is_named or self.has_foreign_label
+            else 0.1
+            if self.names_a_statistic or self._has_stray_label
+            else 1
+        )
         return label * 0.03 ** min(self.blanks, 2)
 
     def _chance_of_numbers(self, family: tuple[str, ...]) -> tuple[float, str]:
@@ -164,7 +172,11 @@ class FootRow:
         above = above[np.isfinite(above)]
         if len(above) < _MIN_BODY:
             return 1, name
-        value, step, own_step = _STATISTICS[name](above), rounding_step(above), rounding_step(np.array([number]))
+        value, step, own_step = (
+            _STATISTICS[name](above),
+            rounding_step(above),
+            rounding_step(np.array([number])),
+        )
         tolerance = own_step / 2 + 1e-9 * abs(value)
         if name in ("sum", "mean") and (self.is_odd or self.names_a_statistic):
             # A spreadsheet adds the values before it rounds them: three standard deviations of that error.
@@ -173,7 +185,9 @@ class FootRow:
             return np.inf, name
         low, middle, high = np.quantile(above, [0.25, 0.5, 0.75])
         width = 2 * tolerance if own_step < step else max(2 * tolerance, _smallest_gap(above))
-        chance = max(np.mean(abs(above - value) <= tolerance), width / max(high - low, abs(value - middle), width))
+        chance = max(
+            np.mean(abs(above - value) <= tolerance), width / max(high - low, abs(value - middle), width)
+        )
         if name not in ("sum", "mean"):
             return max(chance, 0.05), name
         is_beyond = not above.min() <= number <= above.max()

@@ -40,10 +40,14 @@ def read_workbook(name: str, content: bytes, target: str | None, sheet: str | No
 
 
 def _sheet_and_header(tops: dict[str, list[list[str]]], target: str | None) -> tuple[str, int]:
-    headers = {title: at for title, top in tops.items() if (at := _header.find_header(top, target)) is not None}
+    headers = {
+        title: at for title, top in tops.items() if (at := _header.find_header(top, target)) is not None
+    }
     if not headers:
         raise _header.no_header((row for top in tops.values() for row in top), target)
-    tables = {title: at for title, at in headers.items() if not _describes(tops[title], at, target)} or headers
+    tables = {
+        title: at for title, at in headers.items() if not _describes(tops[title], at, target)
+    } or headers
     if len(tables) > 1:
         raise TableError(f"the sheets {list(tables)} could each be the table. Choose one with `sheet`")
     return next(iter(tables.items()))

@@ -1,3 +1,4 @@
+import hashlib
 import io
 import os
 import threading
@@ -74,8 +75,22 @@ def test_a_folder_may_hold_the_members_and_their_shape_is_checked(tmp_path):
         uci_sets.files_in(tmp_path, "Tiny")
     for name, text in MEMBERS.items():
         (tmp_path / name).write_text(text + "Fri,1,1\n")
-    with pytest.raises(StudyError, match=r"\(6, 3\) instead of \(4, 3\)"):
+    with pytest.raises(StudyError, match=r"\(6, 2\) instead of \(4, 2\)"):
         uci.load("Tiny", uci_sets.files_in(tmp_path, "Tiny"))
+
+
+def test_unchanged_files_are_not_hashed_again(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in MEMBERS.items():
+        (tmp_path / name).write_text(text)
+    content = uci_sets.content.__wrapped__
+    first = content(tmp_path, "Tiny")
+    assert first == hashlib.sha256("".join(MEMBERS.values()).encode()).hexdigest()[:16]
+    with monkeypatch.context() as later:
+        later.setattr(uci_sets, "hashlib", None)
+        assert content(tmp_path, "Tiny") == first
+    (tmp_path / "a.csv").write_text(MEMBERS["b.csv"])
+    assert content(tmp_path, "Tiny") != first
 
 
 @pytest.mark.skipif(

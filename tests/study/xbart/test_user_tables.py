@@ -1,142 +1,101 @@
-import numpy as np
+import inspect
+import os
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
+from boxbart.report import tables
+from boxbart.report.items import Results
+from boxbart.report.tables_read import how_read
 from boxbart.study.errors import StudyError
-from boxbart.study.xbart.data import files, user
+from boxbart.study.xbart.data import prepared, user
 from boxbart.study.xbart.data.keys import UserTable
+from boxbart.tables import read_table_and_notes
 
-ROWS = 30
-rng = np.random.default_rng(0)
-TABLE = pd.DataFrame(
-    {
-        "size": np.where(np.arange(ROWS) == 3, np.nan, rng.uniform(1, 90, ROWS).round(2)),
-        "town": rng.choice(["Zürich", "New York, NY", "Oslo"], ROWS),
-        "price": rng.uniform(900, 5000, ROWS).round(1),
-    }
-)
-CLEAN = TABLE.to_csv(index=False)
+SAMPLES = Path(__file__).parents[2] / "tables/samples"
+CLEAN = (SAMPLES / "clean.csv").read_text(encoding="utf-8")
+TABLE = pd.read_csv(SAMPLES / "clean.csv")
+CONTENT = "8e9ecdf24b11e7d2"  # Stored results are seeded from it.
 
 
-def load(path, **options):
-    return user.load("mine", UserTable(**{"path": path, "target": "price"} | options))
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content, **options):
-        (tmp_path / "t.csv").write_bytes(content.encode() if isinstance(content, str) else content)
-        return load(tmp_path / "t.csv", **options)
-
-    return read
+def saved(content, **keys):
+    Path("t.csv").write_text(content, encoding="utf-8")
+    return UserTable(path="t.csv", target="price", **keys)
 
 
-def assert_is_the_table(found):
-    assert list(found) == ["y", "x1", "x2"]
-    np.testing.assert_array_equal(found[["y", "x1"]], TABLE[["price", "size"]])
-    np.testing.assert_array_equal(found["x2"].cat.codes, TABLE["town"].factorize()[0])
+def test_the_config_s_keys_are_the_reader_s():
+    assert list(UserTable.model_fields) == list(inspect.signature(read_table_and_notes).parameters)
 
 
-def edited(row, column, value):
-    table = TABLE.astype(object)
-    table.loc[row, column] = value
-    return table.to_csv(index=False)
+@pytest.mark.parametrize("name", ["clean", "unlabelled-sum", "european-dates", "identifier"])
+def test_a_table_is_known_by_its_values_alone(name):
+    table = UserTable(path=SAMPLES / f"{name}.csv", target="price")
+    assert user.summarise("mine", table) == (CONTENT, 30, 4)
+    user.prepare("mine", table, CONTENT, "out.parquet")
+    values = prepared.read("out.parquet")
+    assert values.iloc[0].tolist() == [62000, pd.Timestamp("2023-01-17").timestamp(), -6, 2.11, "c0"]
 
 
-SAVED_AS = {
-    "clean": CLEAN,
-    "semicolons and decimal commas": TABLE.to_csv(index=False, sep=";", decimal=","),
-    "tabs and decimal commas": TABLE.to_csv(index=False, sep="\t", decimal=","),
-    "quoted decimal commas": TABLE.to_csv(index=False, decimal=","),
-    "thousands": TABLE.assign(price=TABLE["price"].map("{:,.1f}".format)).to_csv(index=False),
-    "byte-order mark and CRLF": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
-    "UTF-16": CLEAN.encode("utf-16"),
-    "Windows-1252": CLEAN.encode("cp1252"),
-    "empty rows": CLEAN.replace("\n", "\n\n,,\n", 5) + "\n,,\n",
-    "empty column": CLEAN.replace("\n", ",\n"),
-    "title": "The price of houses, 2024\nprice,,\n\n" + CLEAN,
-    "padded and re-cased names": CLEAN.replace("size,town,price", " Size , TOWN , PRICE "),
-    **{f"missing as {word}": TABLE.to_csv(index=False, na_rep=word) for word in ("NA", "#N/A", "null", "?")},
-}
+def test_a_later_start_reads_the_table_only_if_something_changed(monkeypatch):
+    reads, load = [], user.load
+    monkeypatch.setattr(user, "load", lambda *arguments: reads.append(1) or load(*arguments))
+
+    def start(table):
+        user._recalled.cache_clear()
+        return user.summarise("mine", table).content, len(reads)
+
+    table = saved(CLEAN)
+    assert start(table) == start(table) == (CONTENT, 1)
+    assert start(table.model_copy(update={"footer": 0})) == (CONTENT, 2)
+    monkeypatch.setattr(user, "_code", lambda: "another reader")
+    assert start(table) == (CONTENT, 3)
+    Path(user.notes_file("mine", table)).write_text("{")
+    assert start(table) == (CONTENT, 4)
+    before = table.path.stat()
+    saved(CLEAN.replace("62000", "63000"))
+    os.utime(table.path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert start(table)[0] != CONTENT
 
 
-@pytest.mark.parametrize("form", SAVED_AS)
-def test_each_way_of_saving_reads_the_same(read, form):
-    assert_is_the_table(read(SAVED_AS[form]))
-
-
-def test_parquet_and_workbooks_read_the_same(tmp_path):
-    TABLE.to_parquet(tmp_path / "t.parquet")
-    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
-        pd.DataFrame({"notes": ["about the data"]}).to_excel(book, sheet_name="About")
-        TABLE.to_excel(book, index=False, startrow=2, startcol=1, na_rep="n/a")
-    assert_is_the_table(load(tmp_path / "t.parquet"))
-    assert_is_the_table(load(tmp_path / "t.xlsx"))
-
-
-def test_two_fitting_sheets_need_a_choice(tmp_path):
-    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
-        TABLE[::-1].to_excel(book, sheet_name="old", index=False)
-        TABLE.to_excel(book, sheet_name="new", index=False)
-    with pytest.raises(StudyError, match=r"\['old', 'new'\].*`sheet`"):
-        load(tmp_path / "t.xlsx")
-    assert_is_the_table(load(tmp_path / "t.xlsx", sheet="new"))
-
-
-def test_decimal_commas_in_every_field_do_not_pass_for_separators(read):
-    found = read("a;b;price\n" + "".join(f"{n},5;2,25;{n},75\n" for n in range(ROWS)))
-    assert found.iloc[1].tolist() == [1.75, 1.5, 2.25]
-
-
-def test_a_mark_that_could_be_either_needs_a_choice(read):
-    content = "a;price\n" + "".join(f"1.2{n:02};{n}\n" for n in range(ROWS))
-    with pytest.raises(StudyError, match=r"'1\.200'.*`decimal`"):
-        read(content)
-    assert read(content, decimal=".")["x1"][0] == 1.2
-    assert read(content, decimal=",")["x1"][0] == 1200
-    assert read(content.replace(";", ","))["x1"][0] == 1.2
-
-
-def test_dates_keep_their_order_and_listed_columns_are_obeyed(read):
-    table = TABLE.assign(day=pd.date_range("1970-01-02", periods=ROWS), code=[7, 9] * 15, note="12 kg")
-    found = read(table.to_csv(index=False), categorical=["CODE"], drop=["note"])
-    assert found["x3"].tolist() == [86400.0 * day for day in range(1, ROWS + 1)]
-    assert found["x4"].cat.codes.tolist() == [0, 1] * 15
-    assert found.shape[1] == 5
+def test_a_table_that_changes_during_the_run_is_refused():
+    with pytest.raises(StudyError, match="changed during the run"):
+        user.prepare("mine", saved(CLEAN.replace("62000", "63000")), CONTENT, "out.parquet")
 
 
 REFUSED = {
-    "'12x' in data row 5": edited(4, "size", "12x"),
-    "'#DIV/0!' in data row 1": edited(0, "size", "#DIV/0!"),
-    "'1e99' in data row 2|'1e\\+99' in data row 2": edited(1, "size", "1e99"),
-    "missing in 1 rows, first in data row 8": edited(7, "price", "NA"),
-    "'5 kg'.*neither a plain number": TABLE.assign(size="5 kg").to_csv(index=False),
-    "'01/02/2024'.*YYYY-MM-DD": TABLE.assign(size="01/02/2024").to_csv(index=False),
-    "line 32 does not have the fields": CLEAN + "4.5,Oslo\n",
-    "last row has 'Total'": CLEAN + "99,Total,99\n",
-    "column 1 has no name": TABLE.to_csv(),
-    "2 columns are named 'price'": CLEAN.replace("size", "price"),
-    "did you mean 'prices'": CLEAN.replace("price", "prices"),
-    "must hold numbers": TABLE.assign(price="high").to_csv(index=False),
+    "'12x' in row 2": CLEAN.replace("2.11", "12x"),
+    "'rate' reaches 1e\\+99": CLEAN.replace("2.11", "1e99"),
+    "must hold numbers, not labels": TABLE.assign(price=["high", "low"] * 15).to_csv(index=False),
+    "is constant": TABLE.assign(price=1).to_csv(index=False),
     "has 3 rows": TABLE[:3].to_csv(index=False),
-    "'name' has 300 categories": "name,price\n" + "".join(f"id{n},{n}\n" for n in range(300)),
+    "'town' has 300 categories": "town,price\n" + "".join(f"t{n % 300},{n}\n" for n in range(900)),
 }
 
 
 @pytest.mark.parametrize("message", REFUSED)
-def test_what_cannot_be_read_surely_is_refused_with_its_cause(read, message):
-    with pytest.raises(StudyError, match=f"tables.mine: .*t.csv: .*(?:{message})"):
-        read(REFUSED[message])
+def test_what_cannot_be_compared_is_refused_with_its_cause(message):
+    with pytest.raises(StudyError, match=f"tables.mine: t.csv: .*{message}"):
+        user.summarise("mine", saved(REFUSED[message]))
 
 
-@pytest.mark.parametrize("name", ["t.xlsx", "t.parquet"])
-def test_a_damaged_file_is_named(tmp_path, name):
-    (tmp_path / name).write_text(CLEAN)
-    with pytest.raises(StudyError, match=f"{name}: the file cannot be read"):
-        load(tmp_path / name)
-
-
-def test_limits_are_stated(read, monkeypatch):
-    monkeypatch.setattr(files, "MAX_CELLS", 50)
-    with pytest.raises(StudyError, match="50 cells"):
-        read(CLEAN)
+def test_the_report_shows_how_a_table_was_read_with_its_names_as_text():
+    table = saved(CLEAN.replace("rate", "=rate_%") + ",,,,1778600\n", drop=["town"])
+    shown, caption = how_read.make(Results({}, table_notes={"mine": user.notes_file("mine", table)}))
+    assert dict(zip(shown["name"], shown["read as"], strict=True)) == {
+        "t.csv": "text",
+        "row 32": "left out",
+        "sold": "dates",
+        "Höhe": "numbers",
+        "=rate_%": "numbers",
+        "town": "left out",
+        "price": "numbers",
+    }
+    assert "4 used and 1 left out" in caption
+    assert ",'=rate_%," in tables.to_csv(shown)
+    assert r"=rate\_\%" in tables.to_latex(shown, caption)

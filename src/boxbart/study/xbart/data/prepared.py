@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from boxbart._column_rules import as_floats, origin_of
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -19,10 +21,10 @@ def assemble(target: "pd.Series", predictors: "Iterable[pd.Series]") -> "pd.Data
     """Names and labels are left behind: no method needs them, and some libraries refuse some of them."""
     import pandas as pd
 
-    columns = {"y": target.to_numpy(float)}
+    columns = {"y": as_floats(target)}
     for number, values in enumerate(predictors, start=1):
-        if values.dtype.kind in "biuf":
-            columns[f"x{number}"] = values.to_numpy(float)
+        if values.dtype.kind in "biufMm":
+            columns[f"x{number}"] = as_floats(values, origin_of(values))
         else:
             codes, labels = values.factorize()
             columns[f"x{number}"] = pd.Categorical.from_codes(codes, [f"c{n}" for n in range(len(labels))])

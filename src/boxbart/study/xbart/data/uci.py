@@ -12,9 +12,8 @@ import pooch
 from boxbart.study.errors import StudyError
 from boxbart.study.store import whole
 from boxbart.study.xbart.data import prepared
-from boxbart.study.xbart.data.files import read_cells
 from boxbart.study.xbart.data.uci_sets import ADDRESS, SETS, UciSet
-from boxbart.study.xbart.data.values import decimal_mark, tidy, typed
+from boxbart.tables import TableError, read_table_and_notes
 
 TIMEOUT_SECONDS = 60
 
@@ -41,24 +40,29 @@ def load(name: str, files: Sequence[Path]) -> pd.DataFrame:
     """The set in its prepared form, after a check of its shape."""
     try:
         return _load(SETS[name], files)
-    except (StudyError, zipfile.BadZipFile, zlib.error) as error:
-        raise StudyError(f"{', '.join(map(str, files))} is not the {name} set: {error}.") from error
+    except (StudyError, TableError, zipfile.BadZipFile, zlib.error) as error:
+        raise StudyError(
+            f"{', '.join(map(str, files))} is not the {name} set: {str(error).rstrip('.')}."
+        ) from error
 
 
 def _load(uci: UciSet, files: Sequence[Path]) -> pd.DataFrame:
+    left_out = [f"column {at + 1}" for at in uci.left_out]
     with tempfile.TemporaryDirectory() as folder:
-        parts = [tidy(read_cells(file, uci.header, uci.sheet)) for file in _unpacked(uci, files, folder)]
-    parts = [part.dropna(axis=1, how="all") for part in parts]
-    cells = pd.concat([part.set_axis(range(part.shape[1]), axis=1) for part in parts], ignore_index=True)
+        parts = [
+            read_table_and_notes(file, uci.header, drop=left_out, sheet=uci.sheet)[0]
+            for file in _unpacked(uci, files, folder)
+        ]
+    table = pd.concat([part.set_axis(range(part.shape[1]), axis=1) for part in parts], ignore_index=True)
     if uci.complete_rows:
-        cells = cells.dropna()
-    if cells.shape != (expected := (uci.rows, 1 + uci.predictors + len(uci.left_out))):
-        raise StudyError(f"its rows and columns are {cells.shape} instead of {expected}")
-    cells = cells.drop(columns=list(uci.left_out))
-    decimal = decimal_mark(cells)
-    numbers = pd.DataFrame({at: typed(values, decimal) for at, values in cells.items()})
-    numbers = numbers.mask(numbers == uci.missing_code).dropna(subset=[uci.target])
-    return prepared.assemble(numbers.pop(uci.target), (values for _, values in numbers.items()))
+        table = table.dropna()
+    if table.shape != (expected := (uci.rows, 1 + uci.predictors)):
+        raise StudyError(f"its rows and columns are {table.shape} instead of {expected}")
+    if any(dtype.kind != "f" for dtype in table.dtypes):
+        raise StudyError("it has columns that are not numbers")
+    target = uci.target - sum(at < uci.target for at in uci.left_out)
+    table = table.mask(table == uci.missing_code).dropna(subset=[target])
+    return prepared.assemble(table.pop(target), (values for _, values in table.items()))
 
 
 def _unpacked(uci: UciSet, files: Sequence[Path], folder: str) -> Iterator[Path]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from boxbart.study.errors import StudyError
+from boxbart.study.xbart.data import remembered
 
 ADDRESS = "https://archive.ics.uci.edu/static/public"
 DOWNLOAD_FILE = "data/raw/downloads/{name}.zip"
@@ -72,4 +73,8 @@ def content(folder: Path | None, name: str) -> str:
     """What tells one copy of a set from another."""
     if folder is None:
         return DOWNLOADED
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files_in(folder, name))).hexdigest()[:16]
+    files = files_in(folder, name)
+    return remembered.recall(
+        remembered.record_of(files),
+        lambda: hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16],
+    )

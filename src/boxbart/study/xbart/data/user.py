@@ -1,20 +1,29 @@
 """A user's table, as the config describes it."""
 
 import hashlib
-from functools import lru_cache
-from typing import NamedTuple
+import logging
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import pandas as pd
+import numpy as np
 
-from boxbart.study.errors import StudyError, suggest
-from boxbart.study.xbart.data import prepared
-from boxbart.study.xbart.data.files import plain, read_cells
+from boxbart._column_rules import as_floats
+from boxbart._sources import source_digest
+from boxbart.study.errors import StudyError
+from boxbart.study.xbart.data import prepared, remembered
 from boxbart.study.xbart.data.keys import UserTable
-from boxbart.study.xbart.data.values import decimal_mark, tidy, typed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from boxbart.tables import Note
 
 MIN_ROWS = 24
-MAX_CATEGORIES = 250
-_SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
+MAX_COMPARED_CATEGORIES = 255
+"""What scikit-learn's histogram boosting takes."""
+
+_log = logging.getLogger(__name__)
 
 
 class Summary(NamedTuple):
@@ -24,96 +33,83 @@ class Summary(NamedTuple):
     predictors: int
 
 
-def load(name: str, table: UserTable) -> pd.DataFrame:
-    """The table in its prepared form."""
+def load(name: str, table: UserTable) -> "tuple[pd.DataFrame, list[Note]]":
+    """The table in its prepared form, and how it was read."""
+    from boxbart.tables import TableError, read_table_and_notes
+
     try:
-        return _load(table)
-    except StudyError as error:
-        raise StudyError(f"config: tables.{name}: {table.path}: {error}.") from None
+        values, notes = read_table_and_notes(**table.model_dump())
+    except TableError as error:
+        raise StudyError(f"config: tables.{name}: {error}") from None
+    if obstacle := _obstacle(values, table.target):
+        raise StudyError(f"config: tables.{name}: {table.path}: {obstacle}.")
+    return prepared.assemble(values.pop(table.target), (column for _, column in values.items())), notes
 
 
 def summarise(name: str, table: UserTable) -> Summary:
-    path = table.path.expanduser()
-    version = (path.resolve(), path.stat().st_size, path.stat().st_mtime_ns) if path.is_file() else None
-    return _summary_of(name, table.model_dump_json(), version)
+    return Summary(*_recalled(name, table.model_dump_json(), _record(table).absolute())["summary"])
+
+
+def notes_file(name: str, table: UserTable) -> str:
+    """A JSON file whose `notes` say how the table was read. Its name changes whenever they may."""
+    summarise(name, table)
+    return str(_record(table))
 
 
 def prepare(name: str, table: UserTable, content: str, output: str) -> None:
-    values = load(name, table)
+    values, notes = load(name, table)
+    for note in notes:
+        _log.debug("tables.%s: %s", name, note)
     if _summary(values).content != content:
+        _record(table).unlink(missing_ok=True)
         raise StudyError(f"{table.path} changed during the run. Run the same command again.")
     prepared.write(values, output)
 
 
+def _record(table: UserTable) -> Path:
+    return remembered.record_of([table.path.expanduser()], table.model_dump_json(), _code())
+
+
+@cache
+def _code() -> str:
+    return source_digest(__name__)
+
+
 @lru_cache
-def _summary_of(name: str, table: str, _version: object) -> Summary:
-    return _summary(load(name, UserTable.model_validate_json(table)))
+def _recalled(name: str, table: str, record: Path) -> dict[str, Any]:
+    def read() -> dict[str, Any]:
+        values, notes = load(name, UserTable.model_validate_json(table))
+        for note in notes:
+            if note.is_unasked_loss:
+                _log.warning("tables.%s: %s", name, note)
+        return {"summary": _summary(values), "notes": [note._asdict() for note in notes]}
+
+    return remembered.recall(record, read)
 
 
-def _summary(values: pd.DataFrame) -> Summary:
+def _summary(values: "pd.DataFrame") -> Summary:
+    import pandas as pd
+
     hashes = pd.util.hash_pandas_object(values).to_numpy().astype("<u8")
     return Summary(hashlib.sha256(hashes.tobytes()).hexdigest()[:16], len(values), values.shape[1] - 1)
 
 
-def _load(table: UserTable) -> pd.DataFrame:
-    file = read_cells(table.path.expanduser(), table.target, table.sheet)
-    names = [" ".join(str(name).split()) or f"column {at}" for at, name in enumerate(file.columns, start=1)]
-    cells = tidy(file.set_axis(names, axis=1))
-    if len(cells) < MIN_ROWS:
-        raise StudyError(f"the table has {len(cells)} rows, and the comparison needs at least {MIN_ROWS}")
-    _refuse_summary_row(cells)
-    target = _place(names, table.target)
-    dropped, categorical = (
-        {_place(names, name) for name in listed} for listed in (table.drop, table.categorical)
-    )
-    kept = [
-        at for at in range(len(names)) if at not in {target, *dropped} and cells.iloc[:, at].notna().any()
-    ]
-    if not kept:
-        raise StudyError("no predictor is left")
-    if unnamed := [names[at] for at in kept if not plain(file.columns[at])]:
-        raise StudyError(f"{unnamed[0]} has no name. Name it, or list {unnamed[0]!r} under `drop`")
-    decimal = table.decimal or decimal_mark(cells.iloc[:, [target, *kept]]) or file.attrs.get("decimal")
-    y = _target(typed(cells.iloc[:, target], decimal))
-    return prepared.assemble(
-        y, (_predictor(typed(cells.iloc[:, at], decimal, at in categorical)) for at in kept)
-    )
-
-
-def _place(names: list[str], name: str) -> int:
-    exact = [at for at, other in enumerate(names) if other == name]
-    places = exact or [at for at, other in enumerate(names) if plain(other) == plain(name)]
-    if not places:
-        raise StudyError(f"there is no column {name!r}{suggest(name, names)}")
-    if len(places) > 1:
-        raise StudyError(f"{len(places)} columns are named {name!r}")
-    return places[0]
-
-
-def _refuse_summary_row(cells: pd.DataFrame) -> None:
-    """A word such as "Total" that appears only in the last row."""
-    for name, values in cells.items():
-        last = values.iloc[-1]
-        if plain(last).rstrip(":") in _SUMMARIES and (values == last).sum() == 1:
-            raise StudyError(f"the last row has {last!r} in column {name!r}, so it is not data. Remove it")
-
-
-def _target(y: pd.Series) -> pd.Series:
-    if y.dtype == "category":
-        raise StudyError(f"the target {y.name!r} must hold numbers, not {y.dropna().tolist()[:3]}")
-    if y.isna().any():
-        raise StudyError(
-            f"the target {y.name!r} is missing in {y.isna().sum():,} rows, first in data row {y.isna().idxmax()}"
-        )
-    if y.nunique() == 1:
-        raise StudyError(f"the target {y.name!r} is constant")
-    return y
-
-
-def _predictor(values: pd.Series) -> pd.Series:
-    if values.dtype == "category" and values.nunique() > MAX_CATEGORIES:
-        raise StudyError(
-            f"column {values.name!r} has {values.nunique():,} categories; the limit is {MAX_CATEGORIES}. "
-            "List it under `drop` if it is an identifier, or pool its rare categories"
-        )
-    return values
+def _obstacle(values: "pd.DataFrame", target: str) -> str | None:
+    """What keeps a table that could be read out of the comparison."""
+    if len(values) < MIN_ROWS:
+        return f"the table has {len(values)} rows, and the comparison needs at least {MIN_ROWS}"
+    if values[target].dtype == "category":
+        labels = values[target].cat.categories[:3].tolist()
+        return f"the target {target!r} must hold numbers, not labels such as {labels}: the study compares regressions"
+    if values[target].nunique() == 1:
+        return f"the target {target!r} is constant"
+    for name, column in values.items():
+        if column.dtype != "category":
+            if (largest := np.nanmax(np.abs(as_floats(column)))) > np.finfo(np.float32).max:
+                return f"column {name!r} reaches {largest:g}, which is infinite in the competitors' single precision"
+        elif column.nunique() > MAX_COMPARED_CATEGORIES:
+            return (
+                f"column {name!r} has {column.nunique():,} categories, and some competitors take no more than "
+                f"{MAX_COMPARED_CATEGORIES}. List it under `drop`, or pool its rare categories"
+            )
+    return None
