@@ -5,7 +5,7 @@ import pytest
 from scipy import optimize, stats
 
 from boxbart.xbart import BARTRegressor, XBARTRegressor
-from boxbart.xbart._grow.sampler import sample_binned
+from boxbart.xbart._grow.sampler import grow
 from boxbart.xbart._mcmc.priors import leaf_variance, noise_scale, rough_noise_variance
 from boxbart.xbart._mcmc.start import plant
 from boxbart.xbart._predict import predict_draws
@@ -72,16 +72,16 @@ def test_chains_are_contiguous_and_independent_of_their_number(problem):
 def test_every_chain_starts_from_a_sweep_of_its_own(problem, monkeypatch, n_xbart_runs, sweeps):
     runs, starts = [], []
 
-    def sample(binned, y, weights, settings, *rest):
+    def sample(likelihood, binned, settings, *rest):
         runs.append((settings.n_sweeps, settings.burn_in))
-        return sample_binned(binned, y, weights, settings, *rest)
+        return grow(likelihood, binned, settings, *rest)
 
     def plant_and_note(chain, *rest):
         plant(chain, *rest)
         starts.append(chain.residuals[0])
 
-    monkeypatch.setattr("boxbart.xbart._xbart.sample_binned", sample)
-    monkeypatch.setattr("boxbart.xbart._bart.plant", plant_and_note)
+    monkeypatch.setattr("boxbart.xbart._bart_sampling.grow", sample)
+    monkeypatch.setattr("boxbart.xbart._bart_sampling.plant", plant_and_note)
     BARTRegressor(n_trees=10, n_draws=1, n_xbart_runs=n_xbart_runs, random_state=0).fit(*problem[:2])
     assert runs == sweeps
     assert len(set(starts)) == 25
@@ -101,7 +101,7 @@ def test_chains_can_start_from_the_last_sweeps_of_a_given_xbart(problem, monkeyp
             for nodes, size in zip(chain.nodes, chain.sizes, strict=True)
         )
 
-    monkeypatch.setattr("boxbart.xbart._bart.plant", plant_and_note)
+    monkeypatch.setattr("boxbart.xbart._bart_sampling.plant", plant_and_note)
     model = BARTRegressor(
         "xbart", 10, 4, 20, n_xbart_runs=1, xbart_parameters=given, n_cutpoints=100, random_state=0
     )

@@ -1,6 +1,5 @@
 """What both estimators offer beyond `predict`, and how they work with other libraries."""
 
-import json
 import pickle
 import signal
 import subprocess
@@ -199,13 +198,6 @@ def test_unreadable_files_are_named(tmp_path):
     for content in b"", sample.read_bytes()[:-100], pickle.dumps(SMALL[1]):
         path.write_bytes(content)
         with pytest.raises(ValueError, match=r"Cannot read .*bad\.npz"):
-            BARTRegressor.load(path)
-    with np.load(sample) as archive:
-        arrays = dict(archive)
-    newer = json.dumps(json.loads(arrays["header"].item()) | {"version": 2}).encode()
-    for change, message in ({"header": newer}, "version 2"), ({"rules": arrays["rules"][:1]}, "inconsistent"):
-        np.savez(path, **arrays | change)
-        with pytest.raises(ValueError, match=message):
             BARTRegressor.load(path)
 
 

@@ -10,14 +10,13 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.special import softmax
+from xbart.samplers import grown, xbart_settings
 
-from boxbart.xbart._binning import bin_columns
-from boxbart.xbart._grow.sampler import Settings, sample_adaptive, sample_binned
-from boxbart.xbart._grow.sweep import SIGMA2_PRIOR_ROWS, SIGMA2_PRIOR_VARIANCE
 from boxbart.xbart._predict import predict_draws
 from boxbart.xbart._training import TrainingSet
 
-SETTINGS = Settings(n_trees=1, n_sweeps=6000, burn_in=0, alpha=0.9, beta=1.5, tau=0.7)
+SETTINGS = xbart_settings(n_trees=1, n_sweeps=6000, burn_in=0, alpha=0.9, beta=1.5, tau=0.7)
+PRIOR = SETTINGS.prior
 Y = np.array([-1.3, -0.4, -0.8, 1.5, 0.2, 0.8])
 NAN = np.nan
 
@@ -72,7 +71,7 @@ def candidates(case, cutpoints, rows):
 
 def exact_partitions(case, cutpoints, sigma2):
     """The probability of each partition of the rows into leaves, for each value of σ²."""
-    weights, tau = np.ones(6) if case.weights is None else case.weights, SETTINGS.tau
+    weights, tau = np.ones(6) if case.weights is None else case.weights, PRIOR.tau
 
     def log_likelihood(rows):
         m, s = weights[rows].sum(), (weights * Y)[rows].sum()
@@ -88,7 +87,7 @@ def exact_partitions(case, cutpoints, sigma2):
                 np.log(prior * offered) + log_likelihood(rows[left]) + log_likelihood(rows[~left])
             )
             total_prior += prior
-        odds = case.no_split_weight * ((1 + depth) ** SETTINGS.beta / SETTINGS.alpha - 1)
+        odds = case.no_split_weight * ((1 + depth) ** PRIOR.beta / PRIOR.alpha - 1)
         whole, *shares = softmax(
             [np.log((total_prior or 1) * odds) + log_likelihood(rows), *log_masses], axis=0
         )
@@ -106,16 +105,13 @@ def exact_partitions(case, cutpoints, sigma2):
     [pair for pair in product(CASES, ["binned", "adaptive"]) if pair != ("few cutpoints", "binned")],
 )
 def test_trees_leaves_and_sigma_follow_their_exact_distributions(name, cutpoints):
-    case, seed = CASES[name], np.random.SeedSequence(1)
+    case = CASES[name]
     settings = SETTINGS._replace(mtry=case.mtry, no_split_weight=case.no_split_weight)
     X, n_categories = np.array(case.columns, float).T, np.array(case.n_categories)
-    if cutpoints == "binned":
-        forest, sigma = sample_binned(bin_columns(X, n_categories), Y, case.weights, settings, seed)
-    else:
-        training = TrainingSet(X, n_categories, Y, case.weights)
-        forest, sigma = sample_adaptive(training, case.n_cutpoints, settings, seed)
-    fits = predict_draws(forest, X).T
-    sigma2_after = sigma[0] ** 2
+    training = TrainingSet(X, n_categories, Y, case.weights)
+    sampler = grown(training, settings, cutpoints, n_cutpoints=case.n_cutpoints)
+    fits = predict_draws(sampler.draws(), X).T
+    sigma2_after = sampler.sigma_draws() ** 2
     sigma2 = np.concatenate([[1], sigma2_after[:-1]])
     together = fits[:, :, None] == fits[:, None, :]
 
@@ -129,9 +125,9 @@ def test_trees_leaves_and_sigma_follow_their_exact_distributions(name, cutpoints
     assert stats.chisquare(observed, expected).pvalue > 1e-4
 
     weights = np.ones(6) if case.weights is None else case.weights
-    variance = 1 / (1 / SETTINGS.tau + together[:, 0] @ weights / sigma2)
+    variance = 1 / (1 / PRIOR.tau + together[:, 0] @ weights / sigma2)
     mean = variance * (together[:, 0] @ (weights * Y)) / sigma2
     assert stats.kstest((fits[:, 0] - mean) / np.sqrt(variance), "norm").pvalue > 1e-4
 
-    squares = SIGMA2_PRIOR_ROWS * SIGMA2_PRIOR_VARIANCE + (Y - fits) ** 2 @ weights
-    assert stats.kstest(squares / sigma2_after, stats.chi2(SIGMA2_PRIOR_ROWS + 6).cdf).pvalue > 1e-4
+    squares = PRIOR.nu * PRIOR.lambda_ + (Y - fits) ** 2 @ weights
+    assert stats.kstest(squares / sigma2_after, stats.chi2(PRIOR.nu + 6).cdf).pvalue > 1e-4

@@ -1,26 +1,26 @@
 """The sampler's running sums against sums made afresh, and its parts against naive ones."""
 
-from collections import Counter
+from collections import Counter, namedtuple
 from itertools import permutations
-from unittest import mock
 
 import numpy as np
 import pytest
 from scipy import stats
+from xbart.samplers import grown, xbart_settings
 
 from boxbart._jit import subroutine
 from boxbart._lanes import load, store
 from boxbart.xbart._binning import bin_columns
 from boxbart.xbart._grow import adaptive, binned, residuals, sampler
 from boxbart.xbart._grow.layout import lay_out
-from boxbart.xbart._grow.sampler import Settings, sample_adaptive, sample_binned
 from boxbart.xbart._grow.variables import begin_proposals, new_proposals, propose_variables
 from boxbart.xbart._grow.vectors import LANES, exp2
 from boxbart.xbart._predict import predict_draws
+from boxbart.xbart._prior import draw_tau
 from boxbart.xbart._random import new_stream
 from boxbart.xbart._training import TrainingSet
 
-SEED = np.random.SeedSequence(1)
+Draws = namedtuple("Draws", "forest sigma")
 
 
 def messy_data(n, weighted):
@@ -38,22 +38,17 @@ def messy_data(n, weighted):
 
 
 def run(training, settings, cutpoints="binned", n_threads=1, may_idle=False):
-    """The posterior, and the first thread's scheme and grower as the sampler left them."""
-    X, n_categories, y, weights = training
-    with mock.patch.object(sampler, "_sweep", wraps=sampler._sweep) as sweep:
-        if cutpoints == "binned":
-            posterior = sample_binned(bin_columns(X, n_categories), y, weights, settings, SEED, n_threads)
-        else:
-            posterior = sample_adaptive(training, 20, settings, SEED)
-    assert may_idle or len(posterior.forest.splits) > posterior.forest.n_draws * settings.n_trees
-    schemes, growers = sweep.call_args.args[:2]
-    return posterior, schemes[0], growers[0]
+    """The forest and σ, and the first thread's scheme and grower as the sampler left them."""
+    state = grown(training, settings, cutpoints, n_threads)
+    forest = state.draws()
+    assert may_idle or len(forest.splits) > forest.n_draws * settings.n_trees
+    return Draws(forest, state.sigma_draws()), state.schemes[0], state.growers[0]
 
 
 @pytest.mark.parametrize("weighted", [False, True])
 def test_the_root_histogram_never_drifts_from_its_rows(weighted):
     n = 1500
-    _, scheme, grower = run(messy_data(n, weighted), Settings(n_trees=7, n_sweeps=200))
+    _, scheme, grower = run(messy_data(n, weighted), xbart_settings(n_trees=7, n_sweeps=200))
     state, layout = grower.shared.residuals, grower.shared.layout
     weights = state.weights[:n] if weighted else np.ones(n, np.int64)
 
@@ -71,7 +66,7 @@ def test_the_root_histogram_never_drifts_from_its_rows(weighted):
 @pytest.mark.parametrize("cutpoints", ["binned", "adaptive"])
 def test_the_stored_forest_routes_rows_as_the_sampler_did(cutpoints, weighted):
     training = messy_data(1500, weighted)
-    (forest, _), _, grower = run(training, Settings(n_trees=7, n_sweeps=30, mtry=9), cutpoints)
+    (forest, _), _, grower = run(training, xbart_settings(n_trees=7, n_sweeps=30, mtry=9), cutpoints)
     state = grower.shared.residuals
     last_tree = grower.leaves.values[-1, state.leaf_of_row[-1]]
 
@@ -95,7 +90,7 @@ def test_the_stored_forest_routes_rows_as_the_sampler_did(cutpoints, weighted):
 )
 @pytest.mark.parametrize("weighted", [False, True])
 def test_the_paths_for_large_data_give_the_same_draws(monkeypatch, module, name, value, n_threads, weighted):
-    training, settings = messy_data(3500, weighted), Settings(n_trees=4, n_sweeps=4, burn_in=1, mtry=12)
+    training, settings = messy_data(3500, weighted), xbart_settings(n_trees=4, n_sweeps=4, burn_in=1, mtry=12)
     usual = run(training, settings)[0]
     monkeypatch.setattr(module, name, value)
     other, _, grower = run(training, settings, n_threads=n_threads)
@@ -107,7 +102,7 @@ def test_the_paths_for_large_data_give_the_same_draws(monkeypatch, module, name,
 
 def test_a_tree_stops_at_the_most_leaves(monkeypatch):
     monkeypatch.setattr(residuals, "MAX_LEAVES", 16)
-    settings = Settings(n_trees=700, n_sweeps=1, burn_in=0, alpha=0.99, beta=0)
+    settings = xbart_settings(n_trees=700, n_sweeps=1, burn_in=0, alpha=0.99, beta=0)
     forest = run(messy_data(200, False), settings)[0].forest
     assert np.bincount(forest.leaves["tree"]).max() == 16
     assert forest.n_trees == 700
@@ -115,7 +110,7 @@ def test_a_tree_stops_at_the_most_leaves(monkeypatch):
 
 def test_thresholds_are_edges_of_the_binning():
     training = messy_data(1500, False)
-    rules = run(training, Settings(n_trees=7))[0].forest.rules
+    rules = run(training, xbart_settings(n_trees=7))[0].forest.rules
     rules = rules[~np.isnan(rules["threshold"])]
     edges = bin_columns(training.X, training.n_categories).edges
     assert (edges[rules["variable"]] == rules["threshold"][:, None]).any(axis=1).all()
@@ -168,7 +163,7 @@ def test_variable_weights_are_dirichlet_in_the_split_counts():
 
 def test_tau_is_inverse_gamma_in_the_leaves():
     leaves, generator = np.array([0.1, -0.3, 0.2, 0.05]), np.random.default_rng(1)
-    draws = [sampler._draw_tau(leaves, 2, generator) for _ in range(4000)]
+    draws = [draw_tau(leaves @ leaves, 4, xbart_settings(2).prior, generator) for _ in range(4000)]
     exact = stats.invgamma((4 + 3) / 2, scale=(leaves @ leaves + 0.5 / 2) / 2)
     assert stats.kstest(draws, exact.cdf).pvalue > 1e-3
 
@@ -197,7 +192,7 @@ def test_odd_tables_keep_the_residuals_and_the_stored_forest_in_step(cutpoints):
         weights = np.exp(3 * rng.normal(size=n))
         weights = weights / weights.mean() if rng.random() < 0.5 else None
         n_categories = np.where((levels < 255) & (rng.random(p) < 0.5), levels, 0)
-        settings = Settings(n_trees=3, n_sweeps=4, burn_in=1, beta=0.5, mtry=rng.integers(1, p + 1))
+        settings = xbart_settings(n_trees=3, n_sweeps=4, burn_in=1, beta=0.5, mtry=rng.integers(1, p + 1))
 
         (forest, sigma), _, grower = run(
             TrainingSet(X, n_categories, y, weights), settings, cutpoints, may_idle=True

@@ -6,20 +6,18 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 from scipy import stats
+from xbart.samplers import advance, chain_sampler
 
-from boxbart.xbart._binning import bin_columns
-from boxbart.xbart._mcmc.chain import run_chain
-from boxbart.xbart._mcmc.state import Chain, Predictors, Prior
 from boxbart.xbart._predict import predict_draws, predict_mean
-from boxbart.xbart._random import new_stream
+from boxbart.xbart._prior import Prior
+from boxbart.xbart._training import TrainingSet
 
 NAN = -1  # Stands for a missing value in sets.
 
 
 def sample(X, n_categories, y, weights, prior, n_trees, n_draws):
-    predictors = Predictors.of(bin_columns(X, np.array(n_categories)), weights)
-    chain = Chain.of_stumps(predictors, y, n_trees, prior.lambda_, new_stream(0))
-    return run_chain(chain, predictors, prior, 100, n_draws, lambda _: None)
+    sampler = chain_sampler(TrainingSet(X, np.array(n_categories), y, weights), n_trees, prior)
+    return advance(sampler, 100, n_draws), sampler.sigma_draws()
 
 
 def rules_for(values, categorical):
@@ -116,7 +114,7 @@ CASES = {
 def test_frequencies_match_the_enumerated_posterior(X, n_categories, weighted, n_trees):
     X, y = np.array(X, float), np.array([-1.2, -0.4, 0.3, -0.2, 1.4, 0.6])
     weights = np.array([0.3, 2.0, 1.0, 0.5, 1.8, 0.4]) if weighted else np.ones(6)
-    prior = Prior(alpha=0.8, beta=0.8, tau=0.6, nu=4.0, lambda_=0.4)
+    prior = Prior(alpha=0.8, beta=0.8, sigma2=0.4, tau=0.6, nu=4.0, lambda_=0.4)
     expected, f, sigma = exact_posterior(X, n_categories, y, weights, prior, n_trees)
 
     forest, sigma_draws = sample(X, n_categories, y, weights if weighted else None, prior, n_trees, 200_000)
@@ -141,7 +139,9 @@ def leaf_count_prior(prior, max_depth, depth=0):
 @pytest.mark.parametrize(("alpha", "beta"), [(0.95, 2.0), (0.9, 0.7)])
 def test_without_the_likelihood_the_chain_returns_the_prior(alpha, beta):
     X = np.array(list(product([0.0, 1.0], repeat=6)))  # No rule can leave a leaf empty.
-    prior = Prior(alpha, beta, tau=0.3, nu=1e12, lambda_=1e12)  # Noise so large that y says nothing.
+    prior = Prior(
+        alpha, beta, sigma2=1e12, tau=0.3, nu=1e12, lambda_=1e12
+    )  # Noise so large that y says nothing.
     n_trees, n_draws = 20, 10_000
 
     forest, _ = sample(X, [0] * 6, 3 * X[:, 0], None, prior, n_trees, n_draws)

@@ -2,16 +2,16 @@
 
 import numpy as np
 import pytest
+from xbart.samplers import advance, chain_sampler, grown, xbart_settings
 
-from boxbart.xbart._binning import bin_columns
-from boxbart.xbart._forest import RULE, Forest
-from boxbart.xbart._grow.sampler import Settings, sample_binned
-from boxbart.xbart._mcmc.chain import run_chain
+from boxbart.xbart._forest import LEAF, RULE, SPLIT, Forest, table_of
 from boxbart.xbart._mcmc.start import plant
-from boxbart.xbart._mcmc.state import MAX_LEAVES, Chain, Predictors, Prior
+from boxbart.xbart._mcmc.state import MAX_LEAVES
 from boxbart.xbart._predict import predict_draws
-from boxbart.xbart._random import new_stream
+from boxbart.xbart._prior import Prior
+from boxbart.xbart._training import TrainingSet
 
+PRIOR = Prior(0.95, 0.5, sigma2=1.0, nu=3.0, lambda_=0.1, tau=0.1)
 N_ROWS = 1003
 
 
@@ -23,7 +23,7 @@ def problem():
     )
     y = np.sin(4 * X[:, 0]) + X[:, 1] * (X[:, 2] % 2) + (X[:, 3] == 1) + 0.05 * rng.normal(size=N_ROWS)
     X[rng.random(X.shape) < [0, 0.1, 0.1, 0]] = np.nan
-    return X, (y - y.mean()) / y.std(), bin_columns(X, np.array([0, 0, 200, 3]))
+    return X, (y - y.mean()) / y.std(), np.array([0, 0, 200, 3])
 
 
 def assert_consistent(chain, weights, errors):
@@ -44,48 +44,53 @@ def assert_consistent(chain, weights, errors):
 
 @pytest.mark.parametrize("weighted", [False, True])
 def test_the_state_stays_in_step_with_the_recorded_forest(problem, weighted):
-    X, y, binned = problem
+    X, y, n_categories = problem
     weights = np.random.default_rng(1).gamma(2, 0.5, N_ROWS) if weighted else np.ones(N_ROWS)
-    predictors = Predictors.of(binned, weights if weighted else None)
-    chain = Chain.of_stumps(predictors, y, 2, 1.0, new_stream(0))
+    sampler = chain_sampler(TrainingSet(X, n_categories, y, weights if weighted else None), 2, PRIOR)
+    advance(sampler, 200, 0)
     for _ in range(10):
-        forest, _ = run_chain(chain, predictors, Prior(0.95, 0.5, 0.1, 3.0, 0.1), 200, 30, lambda _: None)
-        assert_consistent(chain, weights, y - predict_draws(forest, X)[:, -1])
-    assert chain.sizes.max() > 20
+        assert_consistent(sampler.chain, weights, y - predict_draws(advance(sampler, 0, 200), X)[:, -1])
+    assert sampler.chain.sizes.max() > 20
 
 
 @pytest.mark.parametrize("weighted", [False, True])
 def test_a_warm_start_is_the_xbart_draw(problem, weighted):
-    X, y, binned = problem
+    X, y, n_categories = problem
     weights = np.random.default_rng(1).gamma(2, 0.5, N_ROWS) if weighted else None
-    forest, _ = sample_binned(binned, y, weights, Settings(10, 6, 3), np.random.SeedSequence(0))
-    predictors = Predictors.of(binned, weights)
+    training = TrainingSet(X, n_categories, y, weights)
+    forest = grown(training, xbart_settings(10, n_sweeps=6, burn_in=3)).draws()
     for draw, fit in enumerate(predict_draws(forest, X).T):
-        chain = Chain.of_stumps(predictors, y, 10, 1.0, new_stream(0))
-        assert not plant(chain, predictors, forest, draw)
-        assert_consistent(chain, weights if weighted else np.ones(N_ROWS), y - fit)
+        sampler = chain_sampler(training, 10, PRIOR)
+        assert not plant(sampler.chain, sampler.predictors, forest, draw)
+        assert_consistent(sampler.chain, weights if weighted else np.ones(N_ROWS), y - fit)
+
+
+def full_tree(depth):
+    """It splits on variable d at depth d. In breadth-first order, a node's region is its place less one."""
+    inner, outer = np.arange(2**depth - 1), np.arange(2**depth - 1, 2 ** (depth + 1) - 1)
+    rules = np.zeros(len(inner), RULE)
+    rules["variable"], rules["threshold"] = np.log2(inner + 1).astype(int), 0.5
+    splits = table_of(SPLIT, 0 * inner, inner - 1, inner, 0 * inner, 0 * inner + 1)
+    leaves = table_of(LEAF, outer / (outer[-1] + 1), 0 * outer, outer - 1)
+    return Forest(rules, splits, leaves, np.array([0, len(outer)]), 1)
 
 
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize("depth", [5, 7, 9], ids=["vector passes", "scalar passes", "too many leaves"])
 def test_large_trees(depth, weighted):
     X = np.column_stack([np.arange(N_ROWS) >> bit & 1 for bit in range(9)]).astype(float)
-    nodes = np.arange(2 ** (depth + 1) - 1)  # A full tree that splits on one bit at each depth.
-    depths = np.log2(nodes + 1).astype(int)
-    rules = np.zeros(len(nodes), RULE)
-    rules["variable"], rules["threshold"] = depths, 0.5
-    left = np.where(depths < depth, 2 * nodes + 1, -1)
-    forest = Forest.from_nodes(rules, left, left + 1, nodes / len(nodes), np.array([[0]]))
+    forest, n_nodes = full_tree(depth), 2 ** (depth + 1) - 1
     y, weights = predict_draws(forest, X)[:, 0], 1 + weighted * X[:, 8]
-    predictors = Predictors.of(bin_columns(X, np.zeros(9, int)), weights if weighted else None)
-    chain = Chain.of_stumps(predictors, y, 1, 1e-8, new_stream(0))
+    training = TrainingSet(X, np.zeros(9, int), y, weights if weighted else None)
+    sampler = chain_sampler(training, 1, Prior(0.99, 0.0, sigma2=1e-8, nu=3.0, lambda_=1e-9, tau=1.0))
+    chain = sampler.chain
 
-    assert plant(chain, predictors, forest, 0) == (2**depth > MAX_LEAVES)
+    assert plant(chain, sampler.predictors, forest, 0) == (2**depth > MAX_LEAVES)
 
     assert chain.sizes[0, 0] == 2 * min(2**depth, MAX_LEAVES) - 1
     # Only the deepest splits may go.
-    assert np.abs(chain.residuals[:N_ROWS] / weights).max() < 4 / len(nodes)
-    forest, _ = run_chain(chain, predictors, Prior(0.99, 0.0, 1.0, 3.0, 1e-9), 50, 1, lambda _: None)
+    assert np.abs(chain.residuals[:N_ROWS] / weights).max() < 4 / n_nodes
+    forest = advance(sampler, 50, 1)
     assert_consistent(chain, weights, y - predict_draws(forest, X)[:, 0])
     assert len(forest.leaves) > 2 ** (depth - 2)
-    assert predict_draws(forest, X)[:, 0] == pytest.approx(y, abs=5 / len(nodes))
+    assert predict_draws(forest, X)[:, 0] == pytest.approx(y, abs=5 / n_nodes)

@@ -1,48 +1,75 @@
-"""What both estimators share: validation, scaling and everything done with the draws."""
+"""What all the estimators share: frames and weights at fit, and everything done with the draws."""
 
+import math
 from abc import ABCMeta, abstractmethod
+from collections.abc import Callable, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from boxbart._cores import thread_count
-from boxbart._memory import require_memory
-from boxbart.xbart._columns import (
-    Column,
-    as_table,
-    column_names,
-    encode,
-    is_frame,
-    learn_columns,
-    select_by_name,
-)
+from boxbart.xbart._arviz import data_tree
+from boxbart.xbart._columns import as_table
 from boxbart.xbart._forest import Forest
+from boxbart.xbart._importances import importances
+from boxbart.xbart._inputs import Inputs
 from boxbart.xbart._limits import require_size
-from boxbart.xbart._predict import predict_draws, predict_mean
-from boxbart.xbart._saving import read_model, write_model
-from boxbart.xbart._target import as_numbers, as_weights, standardise
-from boxbart.xbart._training import Posterior, TrainingSet
+from boxbart.xbart._posterior import Posterior
+from boxbart.xbart._predict import reduce_draws
+from boxbart.xbart._saving import reading_model, require_sound, write_model
+from boxbart.xbart._target import as_weights
+from boxbart.xbart._training import TrainingSet
 
 if TYPE_CHECKING:
     import pandas as pd
     import xarray as xr
 
+Target = dict[str, Any]  # What a fit learns of y beside the draws, as JSON holds it.
 
-class ForestRegressor(RegressorMixin, BaseEstimator, metaclass=ABCMeta):
-    """A regressor whose fit is a set of draws of a sum of trees."""
+
+class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
+    """An estimator whose fit is a `Posterior`. One subclass says what y is, and another how to sample."""
 
     n_jobs: int | None
     random_state: Any
     progress: bool
 
     @abstractmethod
+    def _read_y(self, y: Any, n_rows: int) -> np.ndarray:
+        """Check y, and return one entry per row."""
+
+    @abstractmethod
+    def _encode_y(self, y: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, Target]:
+        """y as the likelihood takes it, for the rows that are fitted."""
+
+    @abstractmethod
     def _sample(self, training: TrainingSet, seed: np.random.SeedSequence) -> Posterior:
-        """Draw forests and σ."""
+        """Check the parameters, and draw."""
+
+    def _complete(self, posterior: Posterior, training: TrainingSet, target: Target) -> Posterior:
+        """What is left to do once all chains have run."""
+        return posterior
+
+    @abstractmethod
+    def _check_saved(self, posterior: Posterior, target: Target) -> None:
+        """Raise ValueError or KeyError if a file lacks what prediction needs."""
+
+    @abstractmethod
+    def _draws_by_row(self, X: Any) -> dict[str, np.ndarray]:
+        """What ArviZ's posterior gets for the rows of X, each of shape (rows, draws, ...)."""
+
+    def _predicting_forests(self) -> dict[str, Forest]:
+        """Those on which `predict` depends."""
+        return self.posterior_.forests
+
+    def _leaf_units(self, forest: str) -> tuple[float, float]:
+        """The offset and scale that turn a forest's sum into what users see."""
+        return 0.0, 1.0
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit to an array or a data frame, which may have missing values.
@@ -53,94 +80,82 @@ class ForestRegressor(RegressorMixin, BaseEstimator, metaclass=ABCMeta):
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         table = as_table(X, self)
         require_size(*table.shape)
-        y = as_numbers(y, "y", len(table))
-        weights = None
+        y = self._read_y(y, len(table))
+        weights, mean_weight = None, 1.0
         if sample_weight is not None:
             weights = as_weights(sample_weight, len(y))
+            weights, mean_weight = weights / weights.max(), float(weights.max())
             if not (kept := weights > 0).all():
                 table, y, weights = table[kept], y[kept], weights[kept]
+            mean_weight *= float(weights.mean())
             weights = None if weights.min() == 1 else weights / weights.mean()
-        columns = learn_columns(table, column_names(table))
-        n_categories = np.array([column.n_categories for column in columns], np.int64)
-        y, offset, scale = standardise(y, weights)
+        inputs, encoded = Inputs.learn(X, table)
+        y, target = self._encode_y(y, weights)
+        training = TrainingSet(encoded, inputs.n_categories, y, weights)
         seed = np.random.SeedSequence(np.random.default_rng(self.random_state).integers(2**63))
-        forest, sigma = self._sample(TrainingSet(encode(table, columns), n_categories, y, weights), seed)
-        self._set_fit(
-            columns, _has_names(X, table), offset, scale, forest.with_distinct_rules(), sigma * scale
-        )
+        posterior = self._complete(self._sample(training, seed).with_distinct_rules(), training, target)
+        self._set_fit(inputs, target, mean_weight, posterior)
         return self
-
-    def predict(self, X: Any) -> np.ndarray:
-        """The posterior mean of f for each row."""
-        X = self._encode(X)
-        return self._in_units_of_y(predict_mean(self.forest_, X, self._n_threads()))
-
-    def predict_draws(self, X: Any) -> np.ndarray:
-        """Draws of f, of shape (rows, draws), one chain after another."""
-        X = self._encode(X)
-        n_draws = self.forest_.n_draws
-        require_memory(8 * len(X) * n_draws, f"Returning {n_draws:,} draws for each of {len(X):,} rows")
-        return self._in_units_of_y(predict_draws(self.forest_, X, self._n_threads()))
 
     @property
     def feature_importances_(self) -> np.ndarray:
         """Each variable's share of the splits, over all draws."""
         check_is_fitted(self)
-        counts = self.forest_.split_counts(self.n_features_in_)
-        return counts / (counts.sum() or 1)
+        return importances(list(self._predicting_forests().values()), self.n_features_in_)
 
-    def trees_to_frame(self, draws: Any = None) -> "pd.DataFrame":
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        """The columns' names, after a fit to a data frame."""
+        if not (hasattr(self, "inputs_") and self.inputs_.by_name):
+            raise AttributeError("feature_names_in_ exists only after a fit to a data frame.")
+        return np.array([column.name for column in self.inputs_.columns], object)
+
+    def trees_to_frame(self, draws: Any = None, forest: str | None = None) -> "pd.DataFrame":
         """One row per node of all draws, or of those that an index, a list or a slice picks.
 
         Start at `node` 0 of a `draw` and `tree`. Go to the node `left` if the `variable` is among `categories`
         or at most `threshold`, or is missing and `missing_left` is set; otherwise go to `right`.
-        A draw of f is the sum of the `value`s reached.
+        A draw of f is the sum of the `value`s reached. Where several forests make the prediction, a column
+        names each node's; the argument `forest` picks one.
         """
-        from boxbart.xbart._export import trees_frame
+        from boxbart.xbart._export import forests_frame
 
         check_is_fitted(self)
-        picked = np.unique(np.arange(self.forest_.n_draws)[slice(None) if draws is None else draws])
-        frame = trees_frame(self.forest_, self.columns_, picked)
-        return frame.assign(value=frame["value"] * self.y_scale_ + self.y_offset_ / self.n_trees_)
+        if forest is not None and forest not in self.posterior_.forests:
+            raise ValueError(f"forest must be one of {list(self.posterior_.forests)}; got {forest!r}.")
+        forests = self._predicting_forests() if forest is None else {forest: self.posterior_.forests[forest]}
+        picked = np.unique(np.arange(self.posterior_.n_draws)[slice(None) if draws is None else draws])
+        return forests_frame(forests, self._leaf_units, self.inputs_.columns, picked)
 
     def to_arviz(self, X: Any = None) -> "xr.DataTree":
-        """The draws for ArviZ: a `posterior` group with `sigma` and, for the rows of X, `f`."""
-        from arviz_base import dict_to_dataset
-        from xarray import DataTree
-
+        """The draws for ArviZ: a `posterior` group with the parameters and, for the rows of X, the fit."""
         check_is_fitted(self)
-        draws = {"sigma": self.sigma_draws_.copy()}
-        if X is not None:
-            draws["f"] = self.predict_draws(X).T.reshape(*self.sigma_draws_.shape, -1)
-        posterior = dict_to_dataset(
-            draws, sample_dims=["chain", "draw"], dims={"f": ["row"]}, check_conventions=False
-        )
-        return DataTree.from_dict({"posterior": posterior})
+        return data_tree(self.posterior_, {} if X is None else {"posterior": self._draws_by_row(X)})
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted model to a versioned file that holds data only, unlike a pickle."""
         check_is_fitted(self)
         header = {
             "estimator": type(self).__name__,
-            "parameters": {name: _plain(value) for name, value in self.get_params().items()},
-            "columns": [column._asdict() for column in self.columns_],
-            "by_name": self._by_name,
-            "y_offset": self.y_offset_,
-            "y_scale": self.y_scale_,
+            "parameters": _plain(self.get_params()),
+            "target": self.target_,
+            "mean_weight": self.mean_weight_,
         }
-        write_model(path, header, self.forest_, self.sigma_draws_)
+        write_model(path, header | self.inputs_.to_json(), self.posterior_)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         """Read a file that `save` wrote."""
-        header, forest, sigma = read_model(path)
-        if header["estimator"] != cls.__name__:
-            raise ValueError(f"{path} was saved by {header['estimator']}, so use {header['estimator']}.load.")
-        columns = [
-            Column(entry["name"], entry["kind"], tuple(entry["labels"])) for entry in header["columns"]
-        ]
-        model = cls(**header["parameters"])
-        model._set_fit(columns, header["by_name"], header["y_offset"], header["y_scale"], forest, sigma)
+        with reading_model(path) as (header, posterior):
+            if header["estimator"] != cls.__name__:
+                raise ValueError(f"it was saved by {header['estimator']}, so use {header['estimator']}.load")
+            inputs, mean_weight = Inputs.from_json(header), header["mean_weight"]
+            require_sound(posterior, inputs.n_categories)
+            if mean_weight is not None and not 0 < mean_weight < math.inf:
+                raise ValueError("its mean_weight is not a positive number")
+            model = cls(**header["parameters"])
+            model._check_saved(posterior, header["target"])
+            model._set_fit(inputs, header["target"], mean_weight, posterior)
         return model
 
     def __sklearn_tags__(self) -> Tags:
@@ -149,43 +164,22 @@ class ForestRegressor(RegressorMixin, BaseEstimator, metaclass=ABCMeta):
         return tags
 
     def _set_fit(
-        self,
-        columns: list[Column],
-        by_name: bool,
-        offset: float,
-        scale: float,
-        forest: Forest,
-        sigma: np.ndarray,
+        self, inputs: Inputs, target: Target, mean_weight: float | None, posterior: Posterior
     ) -> None:
         """All at once and last, so that a failed or interrupted fit leaves the previous one whole."""
-        self.columns_, self.n_features_in_, self._by_name = columns, len(columns), by_name
-        self.y_offset_, self.y_scale_ = offset, scale
-        self.forest_, self.n_trees_, self.sigma_draws_ = forest, forest.n_trees, sigma
-
-    @property
-    def feature_names_in_(self) -> np.ndarray:
-        """The columns' names, after a fit to a data frame."""
-        if not getattr(self, "_by_name", False):
-            raise AttributeError("feature_names_in_ exists only after a fit to a data frame.")
-        return np.array([column.name for column in self.columns_], object)
+        self.inputs_, self.n_features_in_ = inputs, len(inputs.columns)
+        self.target_, self.mean_weight_, self.posterior_ = target, mean_weight, posterior
+        self.n_trees_ = next(iter(self._predicting_forests().values())).n_trees
 
     def _encode(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        table = as_table(X, self)
-        if self._by_name and _has_names(X, table):
-            table = select_by_name(table, self.columns_)
-        elif table.shape[1] != self.n_features_in_:
-            raise ValueError(
-                f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
-                f"{self.n_features_in_} features as input."
-            )
-        return encode(table, self.columns_)
+        return self.inputs_.encode(X, self)
 
-    def _in_units_of_y(self, standardised: np.ndarray) -> np.ndarray:
-        """In place."""
-        standardised *= self.y_scale_
-        standardised += self.y_offset_
-        return standardised
+    def _reduce_draws(
+        self, forests: Sequence[Forest], X: np.ndarray, reduce: Callable[..., np.ndarray], width: int
+    ) -> np.ndarray:
+        """Every prediction goes through here. See `reduce_draws`."""
+        return reduce_draws(forests, X, reduce, width, self._n_threads())
 
     def _n_threads(self) -> int:
         return thread_count(self.n_jobs)
@@ -194,14 +188,9 @@ class ForestRegressor(RegressorMixin, BaseEstimator, metaclass=ABCMeta):
         return tqdm(total=total, unit=unit, desc=type(self).__name__, disable=not self.progress)
 
 
-def _has_names(X: Any, table: Any) -> bool:
-    """Some arrays are read as frames too, but their columns are known only by position."""
-    return is_frame(table) and not isinstance(X, np.ndarray)
-
-
 def _plain(parameter: Any) -> Any:
     """A parameter as JSON holds it. A generator given as `random_state` becomes None."""
-    parameter = parameter.item() if isinstance(parameter, np.generic) else parameter
     if isinstance(parameter, dict):
         return {name: _plain(value) for name, value in parameter.items()}
+    parameter = parameter.item() if isinstance(parameter, np.generic) else parameter
     return parameter if isinstance(parameter, int | float | str) else None

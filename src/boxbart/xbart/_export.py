@@ -1,5 +1,6 @@
 """The stored forest as a data frame with one row per node."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,23 @@ from boxbart.xbart._forest import Forest
 _BYTES_PER_NODE = 250
 
 
-def trees_frame(forest: Forest, columns: list[Column], draws: np.ndarray) -> pd.DataFrame:
-    """The nodes of the given draws, which are sorted and distinct. See `ForestRegressor.trees_to_frame`."""
+def forests_frame(
+    forests: dict[str, Forest],
+    units: Callable[[str], tuple[float, float]],
+    columns: list[Column],
+    draws: np.ndarray,
+) -> pd.DataFrame:
+    """The nodes of the given draws, which are sorted and distinct. See `ForestEstimator.trees_to_frame`."""
+    frames = {}
+    for name, forest in forests.items():
+        (offset, scale), frame = units(name), _trees_frame(forest, columns, draws)
+        frames[name] = frame.assign(value=frame["value"] * scale + offset / forest.n_trees)
+    if len(frames) == 1:
+        return frames.popitem()[1]
+    return pd.concat(frames, names=["forest"]).reset_index("forest").reset_index(drop=True)
+
+
+def _trees_frame(forest: Forest, columns: list[Column], draws: np.ndarray) -> pd.DataFrame:
     n_leaves = np.diff(forest.bounds)[draws]
     require_memory(2 * int(n_leaves.sum()) * _BYTES_PER_NODE, f"A frame of the trees of {len(draws):,} draws")
     leaf_draw, leaf = _expanded(forest.bounds[draws], n_leaves)

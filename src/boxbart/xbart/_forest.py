@@ -34,29 +34,6 @@ class Forest(NamedTuple):
         return len(self.bounds) - 1
 
     @classmethod
-    def from_nodes(
-        cls, rules: np.ndarray, left: np.ndarray, right: np.ndarray, values: np.ndarray, roots: np.ndarray
-    ) -> "Forest":
-        """Store ordinary trees, given as arrays with one entry per node.
-
-        `left` and `right` index a node's children and are -1 at a leaf. `roots[draw, tree]` is a tree's
-        first node; trees follow each other in that order, and a parent precedes its children.
-        """
-        n_draws, n_trees = roots.shape
-        inner = left >= 0
-        draws, trees = np.divmod(
-            np.searchsorted(roots.ravel(), np.arange(len(left)), side="right") - 1, n_trees
-        )
-        numbers = np.arange(np.count_nonzero(inner))
-        regions = np.full(len(left), EVERYWHERE)
-        regions[left[inner]], regions[right[inner]] = 2 * numbers, 2 * numbers + 1
-        splits = table_of(SPLIT, trees[inner], regions[inner], numbers, draws[inner], draws[inner] + 1)
-        leaves = table_of(LEAF, values[~inner], trees[~inner], regions[~inner])
-        return cls(
-            rules[inner], splits, leaves, np.searchsorted(draws[~inner], np.arange(n_draws + 1)), n_trees
-        )
-
-    @classmethod
     def joined(cls, forests: Sequence["Forest"]) -> "Forest":
         """One forest's draws after another's."""
         rules = _concatenated([forest.rules for forest in forests])

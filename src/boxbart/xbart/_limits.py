@@ -2,8 +2,8 @@
 
 import numpy as np
 
-MAX_ROWS = 100_000_000
-MAX_COLUMNS = 100_000
+from boxbart._column_rules import MAX_COLUMNS, MAX_ROWS
+
 MAX_WEIGHT_RATIO = 10_000_000
 MIN_HEAVY_ROWS = 100
 

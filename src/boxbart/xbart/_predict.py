@@ -1,6 +1,6 @@
 """Evaluate a stored forest, in batches of rows whose memory is bounded."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -13,38 +13,48 @@ _LEAVES_PER_VALUE = 1024  # Counting the work too keeps a batch short enough for
 
 
 def predict_mean(forest: Forest, X: np.ndarray, n_threads: int = 1) -> np.ndarray:
-    """The mean over draws, as one draw with a leaf per region: so each is visited once, however long it lasts."""
+    return predict_draws(mean_of_draws(forest), X, n_threads).ravel()
+
+
+def mean_of_draws(forest: Forest) -> Forest:
+    """As one draw with a leaf per region: so each is visited once, however long it lasts."""
     totals = np.bincount(forest.leaves["region"] - EVERYWHERE, forest.leaves["value"])
     used = np.flatnonzero(totals)
     leaves = table_of(LEAF, totals[used] / forest.n_draws, np.zeros(len(used), int), used + EVERYWHERE)
-    return predict_draws(
-        forest._replace(leaves=leaves, bounds=np.array([0, len(used)])), X, n_threads
-    ).ravel()
+    return forest._replace(leaves=leaves, bounds=np.array([0, len(used)]))
 
 
 def predict_draws(forest: Forest, X: np.ndarray, n_threads: int = 1) -> np.ndarray:
     """The shape is (rows, draws)."""
-    return reduce_draws(forest, X, lambda draws: draws, forest.n_draws, n_threads)
+    return reduce_draws([forest], X, lambda _, draws: draws, forest.n_draws, n_threads)
 
 
 def reduce_draws(
-    forest: Forest, X: np.ndarray, reduce: Callable[[np.ndarray], np.ndarray], width: int, n_threads: int
+    forests: Sequence[Forest], X: np.ndarray, reduce: Callable[..., np.ndarray], width: int, n_threads: int
 ) -> np.ndarray:
-    """`reduce` turns a batch's draws, (rows, draws), into (rows, width). It may overwrite them."""
-    # A memory-mapped model is read-only, which would be a second signature.
-    rules, splits, leaves, bounds = (
-        np.require(array, requirements=["C", "A", "W"]).view(np.ndarray) for array in forest[:4]
-    )
-    forest = Forest(rules, splits, leaves, bounds, forest.n_trees)
-    cost = X.shape[1] + forest.n_draws + len(leaves) // _LEAVES_PER_VALUE
+    """`reduce(rows, *draws)` gets a slice of X's rows and each forest's draws for them, of shape (rows, draws).
+
+    It returns the shape (rows, width), and may overwrite the draws.
+    """
+    forests = [_writable(forest) for forest in forests]
+    cost = X.shape[1] + sum(forest.n_draws + len(forest.leaves) // _LEAVES_PER_VALUE for forest in forests)
     size = BLOCK * max(_VALUES_PER_BATCH // (BLOCK * cost), 1)
     reduced = np.empty((len(X), width))
 
     def fill(start: int) -> None:
-        reduced[start : start + size] = reduce(_evaluate(forest, X[start : start + size]))
+        rows = slice(start, start + size)
+        reduced[rows] = reduce(rows, *(_evaluate(forest, X[rows]) for forest in forests))
 
     map_in_threads(fill, range(0, len(X), size), n_threads)
     return reduced
+
+
+def _writable(forest: Forest) -> Forest:
+    """A memory-mapped model is read-only, which would be a second signature."""
+    rules, splits, leaves, bounds = (
+        np.require(array, requirements=["C", "A", "W"]).view(np.ndarray) for array in forest[:4]
+    )
+    return Forest(rules, splits, leaves, bounds, forest.n_trees)
 
 
 def _evaluate(forest: Forest, X: np.ndarray) -> np.ndarray:

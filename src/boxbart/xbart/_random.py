@@ -4,6 +4,8 @@ A stream can be copied, so that threads repeat each other's draws, and compiles 
 """
 
 import math
+from collections.abc import Iterator
+from itertools import chain, count
 
 import numpy as np
 
@@ -14,6 +16,13 @@ def new_stream(seed: int | np.random.SeedSequence | None) -> np.ndarray:
     """The state that the other functions advance in place."""
     sequence = seed if isinstance(seed, np.random.SeedSequence) else np.random.SeedSequence(seed)
     return sequence.generate_state(4, np.uint64)
+
+
+def part_seeds(seed: np.random.SeedSequence) -> tuple[np.random.Generator, Iterator[np.random.SeedSequence]]:
+    """A generator for a chain's likelihood, and seeds for its forests, the first of which has the chain's own."""
+    keys = count(2**31)  # Far from those that `seed.spawn` gives.
+    children = (np.random.SeedSequence(seed.entropy, spawn_key=(*seed.spawn_key, key)) for key in keys)
+    return np.random.default_rng(next(children)), chain([seed], children)
 
 
 @subroutine

@@ -4,57 +4,133 @@ import json
 import os
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from boxbart._files import whole_file
-from boxbart.xbart._forest import LEAF, RULE, SPLIT, Forest
+from boxbart.xbart._binning import MAX_BINS
+from boxbart.xbart._forest import EVERYWHERE, LEAF, RULE, SPLIT, Forest
+from boxbart.xbart._posterior import Posterior
 
 FORMAT = "boxbart-forest"
-VERSION = 1
+VERSION = 2
 _TABLES = {"rules": RULE, "splits": SPLIT, "leaves": LEAF, "bounds": np.dtype(np.int64)}
 
 
-def write_model(
-    path: str | os.PathLike[str], header: dict[str, Any], forest: Forest, sigma: np.ndarray
-) -> None:
-    text = json.dumps({"format": FORMAT, "version": VERSION, "n_trees": forest.n_trees, **header})
-    tables = {name: getattr(forest, name) for name in _TABLES}
+def write_model(path: str | os.PathLike[str], header: dict[str, Any], posterior: Posterior) -> None:
+    forests = posterior.forests
+    contents = {"n_chains": posterior.n_chains, "forests": {name: forests[name].n_trees for name in forests}}
+    text = json.dumps({"format": FORMAT, "version": VERSION, **contents, **header})
+    arrays = {
+        f"forests/{name}/{table}": getattr(forests[name], table) for name in forests for table in _TABLES
+    }
+    arrays |= {f"parameters/{name}": array for name, array in posterior.parameters.items()}
+    arrays |= {f"constants/{name}": array for name, array in posterior.constants.items()}
     with whole_file(Path(path)) as file:
-        np.savez_compressed(file, header=np.array(text.encode()), sigma=sigma, **tables)
+        np.savez_compressed(file, header=np.array(text.encode()), **arrays)
 
 
-def read_model(path: str | os.PathLike[str]) -> tuple[dict[str, Any], Forest, np.ndarray]:
+@contextmanager
+def reading_model(path: str | os.PathLike[str]) -> Iterator[tuple[dict[str, Any], Posterior]]:
+    """Give the header and the draws. A fault in them, found here or in the block, is an error that names the file."""
     with Path(path).open("rb") as file:
         try:
-            archive = np.lib.npyio.NpzFile(file, allow_pickle=False)
-            header = json.loads(archive["header"].item())
-            if (header["format"], header["version"]) != (FORMAT, VERSION):
+            arrays = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
+            header = json.loads(arrays.pop("header").item())
+            if header["format"] != FORMAT or header["version"] not in (1, VERSION):
                 raise ValueError(
-                    f"it is {header['format']} version {header['version']}, and this release reads {VERSION}"
+                    f"it is {header['format']} version {header['version']}, and this release reads up to {VERSION}"
                 )
-            sigma = archive["sigma"]
-            rules, splits, leaves, bounds = (archive[name].astype(dtype) for name, dtype in _TABLES.items())
-            forest = Forest(rules, splits, leaves, bounds, header["n_trees"])
-            if forest.n_draws != sigma.size or not _is_sound(forest, len(header["columns"])):
-                raise ValueError("its trees are inconsistent")
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+            if header["version"] == 1:
+                header, arrays = _from_version_1(header, arrays)
+            yield header, _posterior(header, arrays)
+        except KeyError as error:
+            raise ValueError(f"Cannot read {path} as a boxbart model: it lacks {error}.") from None
+        except (zipfile.BadZipFile, zlib.error, EOFError, AttributeError, TypeError, ValueError) as error:
             raise ValueError(f"Cannot read {path} as a boxbart model: {error}.") from None
-    return header, forest, sigma
 
 
-def _is_sound(forest: Forest, n_variables: int) -> bool:
+def require_sound(posterior: Posterior, n_categories: np.ndarray) -> None:
     """The kernels check no bounds, so every index that they follow is checked here."""
-    rules, splits, leaves = forest.rules, forest.splits, forest.leaves
+    if not posterior.forests or not all(
+        _is_sound(forest, n_categories) for forest in posterior.forests.values()
+    ):
+        raise ValueError("its trees are inconsistent")
+    n_chains, n_draws = posterior.n_chains, posterior.n_draws
+    shape = (n_chains, n_draws // n_chains) if n_chains > 0 and n_draws % n_chains == 0 else None
+    if (
+        shape is None
+        or any(forest.n_draws != n_draws for forest in posterior.forests.values())
+        or any(draws.shape[:2] != shape for draws in posterior.parameters.values())
+    ):
+        raise ValueError("its numbers of draws are inconsistent")
+    for name, array in (posterior.parameters | posterior.constants).items():
+        if not np.isfinite(array).all():
+            raise ValueError(f"its {name} is not finite")
+
+
+def _from_version_1(
+    header: dict[str, Any], arrays: dict[str, np.ndarray]
+) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """That version held one regression forest with Gaussian noise."""
+    renamed = {f"forests/mean/{table}": arrays[table] for table in _TABLES} | {
+        "parameters/sigma": arrays["sigma"]
+    }
+    return header | {
+        "n_chains": len(arrays["sigma"]),
+        "forests": {"mean": header["n_trees"]},
+        "target": {"offset": header["y_offset"], "scale": header["y_scale"]},
+        "mean_weight": None,
+    }, renamed
+
+
+def _posterior(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Posterior:
+    def forest(name: str) -> Forest:
+        rules, splits, leaves, bounds = (
+            table(f"forests/{name}/{key}", dtype) for key, dtype in _TABLES.items()
+        )
+        return Forest(rules, splits, leaves, bounds, int(header["forests"][name]))
+
+    def table(key: str, dtype: np.dtype) -> np.ndarray:
+        if arrays[key].ndim != 1 or arrays[key].dtype.names != dtype.names:
+            raise ValueError(f"its {key} is not the table that it should be")
+        return arrays[key].astype(dtype, casting="same_kind")
+
+    parameters, constants = (
+        {key.removeprefix(folder): arrays[key].astype(np.float64) for key in arrays if key.startswith(folder)}
+        for folder in ("parameters/", "constants/")
+    )
+    forests = {name: forest(name) for name in header["forests"]}
+    return Posterior(forests, parameters, constants, int(header["n_chains"]))
+
+
+def _is_sound(forest: Forest, n_categories: np.ndarray) -> bool:
+    rules, splits, leaves, bounds, n_trees = forest
     ranges = [
-        (0, rules["variable"], n_variables),
+        (0, rules["variable"], len(n_categories)),
         (0, splits["rule"], len(rules)),
-        (-1, splits["region"], 2 * np.arange(len(splits))),
-        (-1, leaves["region"], 2 * len(splits)),
-        (0, forest.bounds, len(leaves) + 1),
+        (EVERYWHERE, splits["region"], 2 * np.arange(len(splits))),
+        (EVERYWHERE, leaves["region"], 2 * len(splits)),
+        (0, splits["tree"], n_trees),
+        (0, leaves["tree"], n_trees),
+        (0, splits["first"], splits["stop"]),
+        (1, splits["stop"], len(bounds)),
     ]
-    return all(
-        indices.ndim == 1 and np.all((low <= indices) & (indices < stop)) for low, indices, stop in ranges
+    if len(bounds) < 2 or not all(np.all((low <= values) & (values < stop)) for low, values, stop in ranges):
+        return False
+    # A tree has one leaf more than it has splits.
+    begun, ended = (
+        np.bincount(splits[end], minlength=len(bounds)).cumsum()[:-1] for end in ("first", "stop")
+    )
+    levels = n_categories[rules["variable"]]
+    return bool(
+        (bounds[0], bounds[-1]) == (0, len(leaves))
+        and np.array_equal(np.diff(bounds), begun - ended + n_trees)
+        and np.array_equal(np.isnan(rules["threshold"]), levels > 0)
+        and (levels <= MAX_BINS).all()
+        and np.isfinite(leaves["value"]).all()
     )

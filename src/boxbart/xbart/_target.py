@@ -31,7 +31,7 @@ def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
     _refuse_rows(weights < 0, sample_weight, "sample_weight is negative")
     if not weights.any():
         raise ValueError("Every sample_weight is zero.")
-    return weights / weights.max()
+    return weights
 
 
 def standardise(y: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, float, float]:

@@ -1,22 +1,18 @@
 """`XBARTRegressor`."""
 
-import math
-from collections.abc import Callable
-from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_scalar
 
-from boxbart.xbart._base import ForestRegressor
-from boxbart.xbart._binning import MAX_BINS, Binned, bin_columns
-from boxbart.xbart._grow.sampler import Settings, sample_adaptive, sample_binned
-from boxbart.xbart._limits import require_comparable_weights
-from boxbart.xbart._parameters import check_between, check_n_trees, default_n_trees
-from boxbart.xbart._training import Posterior, TrainingSet
+from boxbart.xbart._binning import MAX_BINS
+from boxbart.xbart._gaussian import Gaussian
+from boxbart.xbart._gibbs import Likelihood, NewForest
+from boxbart.xbart._regressor import ForestRegressor
+from boxbart.xbart._training import TrainingSet
+from boxbart.xbart._xbart_sampling import XBARTSampling
 
 
-class XBARTRegressor(ForestRegressor):
+class XBARTRegressor(ForestRegressor, XBARTSampling):
     """Accelerated Bayesian additive regression trees (He, Yalov and Hahn 2019; He and Hahn 2023).
 
     Each sweep regrows every tree from its root, drawing cuts in proportion to their marginal likelihood.
@@ -92,66 +88,7 @@ class XBARTRegressor(ForestRegressor):
         self.max_bins = max_bins
         self.progress = progress
 
-    def _sample(self, training: TrainingSet, seed: np.random.SeedSequence) -> Posterior:
-        settings = self._settings(training)
-        if training.weights is not None:
-            require_comparable_weights(training.weights)
-        binned = self._bin(training, self._n_threads())
-        with self._progress_bar(self.n_sweeps, "sweep") as bar:
-            return self._run(training, binned, settings, seed, self._n_threads(), bar.update)
-
-    def _settings(self, training: TrainingSet) -> Settings:
-        n_rows, n_variables = training.X.shape
-        self._check_parameters()
-        return Settings(
-            n_trees=int(self.n_trees or default_n_trees(n_rows)),
-            n_sweeps=self.n_sweeps,
-            burn_in=self.burn_in,
-            alpha=self.alpha,
-            beta=self.beta,
-            tau=self.tau,
-            mtry=round(math.sqrt(n_variables)) if isinstance(self.mtry, str) else self.mtry,
-            mtry_after=self.burn_in if self.mtry_after is None else self.mtry_after,
-            no_split_weight=self.no_split_weight,
-        )
-
-    def _bin(self, training: TrainingSet, n_threads: int) -> Binned | None:
-        if self.cutpoints == "adaptive":
-            return None
-        return bin_columns(training.X, training.n_categories, self.max_bins, n_threads)
-
-    def _run(
-        self,
-        training: TrainingSet,
-        binned: Binned | None,
-        settings: Settings,
-        seed: np.random.SeedSequence,
-        n_threads: int,
-        on_sweep: Callable[[], object],
-    ) -> Posterior:
-        if binned is not None:
-            return sample_binned(binned, training.y, training.weights, settings, seed, n_threads, on_sweep)
-        by_rule = max(math.isqrt(len(training.y)), 100)
-        n_cutpoints = by_rule if isinstance(self.n_cutpoints, str) else self.n_cutpoints
-        return sample_adaptive(training, n_cutpoints, settings, seed, on_sweep)
-
-    def _check_parameters(self) -> None:
-        if self.cutpoints not in ("binned", "adaptive"):
-            raise ValueError(f"cutpoints must be 'binned' or 'adaptive', not {self.cutpoints!r}.")
-        check_scalar(self.n_sweeps, "n_sweeps", Integral, min_val=1)
-        check_scalar(self.burn_in, "burn_in", Integral, min_val=0)
-        if self.burn_in >= self.n_sweeps:
-            raise ValueError(f"burn_in={self.burn_in} would discard all of n_sweeps={self.n_sweeps}.")
-        check_between(self.alpha, "alpha", 0, 1)
-        check_between(self.beta, "beta", 0, 100, or_low=True)
-        if self.tau is not None:
-            check_between(self.tau, "tau", 1e-6, 10)
-        check_n_trees(self.n_trees)
-        if self.mtry not in (None, "sqrt"):
-            check_scalar(self.mtry, "mtry", Integral, min_val=1)
-        if self.mtry_after is not None:
-            check_scalar(self.mtry_after, "mtry_after", Integral, min_val=0)
-        check_between(self.no_split_weight, "no_split_weight", 0)
-        if self.n_cutpoints != "sqrt":
-            check_scalar(self.n_cutpoints, "n_cutpoints", Integral, min_val=1)
-        check_scalar(self.max_bins, "max_bins", Integral, min_val=2, max_val=MAX_BINS)
+    def _likelihood(
+        self, training: TrainingSet, new_forest: NewForest, generator: np.random.Generator
+    ) -> Likelihood:
+        return Gaussian(training, new_forest)

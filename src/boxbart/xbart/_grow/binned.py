@@ -15,7 +15,7 @@ from boxbart._lanes import full, has_bit, load, lowest_bit, popcount, store, to_
 from boxbart._memory import aligned_zeros
 from boxbart.xbart._binning import MISSING, Binned
 from boxbart.xbart._grow.draw import Cut
-from boxbart.xbart._grow.layout import Layout, longest_block, whole_node_entry
+from boxbart.xbart._grow.layout import Layout, longest_block
 from boxbart.xbart._grow.machine import WORD, at, prefetch, put
 from boxbart.xbart._grow.residuals import Residuals, row_tally
 from boxbart.xbart._grow.step import Shared, count_slots
@@ -35,7 +35,8 @@ class Histograms(NamedTuple):
     partial: np.ndarray  # (threads, 2, entries of a block): each thread's rows, tallied but not cumulated.
     # A thread's own.
     slots: np.ndarray  # (slots, planes, entries)
-    root: np.ndarray  # (planes, entries): the last root; all zero before the first.
+    root: np.ndarray  # (planes, entries): the last root.
+    stale: np.ndarray  # One number: how many more roots must be tallied afresh, since the rows changed.
     shares: np.ndarray  # (trees, entries); empty if too large, and then every root is tallied.
     # The rows of the node in each slot, as the words of a bit set that are not zero.
     words: np.ndarray  # (slots, words)
@@ -54,9 +55,7 @@ def new_histograms(
     used = np.flatnonzero(layout.share)
     columns[used, :n_rows] = binned.codes[layout.variable[used]]
     for lane in used[binned.has_missing[layout.variable[used]]]:
-        columns[lane, columns[lane] == MISSING] = (
-            binned.n_bins[layout.variable[lane]] * layout.missing_last[lane]
-        )
+        columns[lane, columns[lane] == MISSING] = layout.missing_code[lane] * layout.missing_last[lane]
     lines = aligned_zeros((len(layout.width), columns.shape[1], LANES), np.uint8)
     lines[:] = columns.reshape(len(lines), LANES, -1).transpose(0, 2, 1)
     partial = aligned_zeros((len(team), 2, longest_block(layout)), np.int64)
@@ -71,6 +70,7 @@ def new_histograms(
             partial,
             slots=aligned_zeros((n_slots, residuals.planes, n_entries), np.int64),
             root=aligned_zeros((residuals.planes, n_entries), np.int64),
+            stale=np.ones(1, np.int64),
             shares=aligned_zeros((n_trees * keeps_shares, n_entries), np.int64),
             words=np.zeros((n_slots, n_rows // WORD + 2), np.int64),
             word_starts=np.zeros((n_slots, n_rows // WORD + 2), np.int32),
@@ -93,16 +93,19 @@ def begin_tree(scheme: Histograms, shared: Shared, previous: int, tree: int) -> 
         scheme.word_starts[0, n_words] = first
         n_words += 1
     scheme.n_words[0] = n_words
-    if len(scheme.shares) == 0 or root[-1, whole_node_entry(shared.layout)] == 0:
+    if len(scheme.shares) == 0 or scheme.stale[0] > 0:
+        scheme.stale[0] -= 1
         n_rows = _list_rows(scheme, np.int64(0), shared.residuals.leaf_of_row[tree], np.int64(0))
         _tally(scheme, shared, n_rows, root, root[:0])
-    if len(scheme.shares) > 0:
+    else:
         sums, grown, felled = root[0], scheme.shares[previous], scheme.shares[tree]
         for entry in range(0, len(sums), LANES):
             store(
                 sums, entry, load(sums, entry, LANES) + load(felled, entry, LANES) - load(grown, entry, LANES)
             )
-            store(felled, entry, full(np.int64(0), LANES))
+    if len(scheme.shares) > 0:
+        for entry in range(0, root.shape[1], LANES):
+            store(scheme.shares[tree], entry, full(np.int64(0), LANES))
     for entry in range(0, root.size, LANES):
         store(scheme.slots, entry, load(root, entry, LANES))
 

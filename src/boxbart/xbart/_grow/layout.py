@@ -18,6 +18,7 @@ from boxbart.xbart._grow.vectors import LANES
 class Layout(NamedTuple):
     variable: np.ndarray  # Per lane.
     missing_last: np.ndarray  # Per lane.
+    missing_code: np.ndarray  # Per lane: the code that follows its variable's own.
     share: np.ndarray  # Per lane: its part of the variable's prior; 0 in the lanes that pad a block.
     start: np.ndarray  # Per block, and one more: the index of its first entry.
     width: np.ndarray  # Per block: the lanes in use.
@@ -40,6 +41,7 @@ def lay_out(n_bins: np.ndarray, categorical: np.ndarray, has_missing: np.ndarray
     return Layout(
         variable=variable[lanes],
         missing_last=missing_last[lanes],
+        missing_code=n_bins[variable[lanes]].astype(np.int64),
         share=used / (1.0 + twinned[variable[lanes]]),
         start=np.concatenate([[0], np.cumsum(length[lanes[::LANES]]) * LANES]),
         width=used.reshape(-1, LANES).sum(axis=1),

@@ -59,13 +59,13 @@ def new_residuals(y: np.ndarray, weights: np.ndarray | None, n_trees: int) -> Re
     if weights is None:
         whole_weights = np.ones(0 if packed else n_rows, np.int64)
     else:
-        whole_weights = np.rint(weights * 2.0**weight_bits).astype(np.int64)
+        whole_weights = in_fixed_point(weights, 2.0**-weight_bits)
         y = np.where(whole_weights > 0, y, 0)  # A row too light to count must not set the scale.
     integer_bits = math.ceil(math.log2(max(np.abs(y).max(), 1))) + _RESIDUAL_HEADROOM_BITS
     fraction_bits = min(spare_bits - weight_bits - count_bits, 31 - integer_bits)
     padding = -n_rows % LANES
     values = aligned_zeros((n_rows + padding,), np.int32)
-    values[:n_rows] = np.rint(y * 2.0**fraction_bits)
+    values[:n_rows] = in_fixed_point(y, 2.0**-fraction_bits)
     return Residuals(
         values=values,
         weights=whole_weights if packed else np.pad(whole_weights, (0, padding)),
@@ -78,6 +78,10 @@ def new_residuals(y: np.ndarray, weights: np.ndarray | None, n_trees: int) -> Re
         count_bits=count_bits,
         weight_mask=(1 << count_bits) - 1 if packed else -1,
     )
+
+
+def in_fixed_point(values: np.ndarray, unit: float) -> np.ndarray:
+    return np.rint(values / unit).astype(np.int64)
 
 
 @subroutine(forceinline=True)

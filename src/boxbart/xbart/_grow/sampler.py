@@ -1,7 +1,7 @@
-"""The XBART sampler: set up the state, sweep, redraw τ, and keep the forests after burn-in."""
+"""XBART's forest sampler, and a run of it for any likelihood."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -9,19 +9,23 @@ import numpy as np
 
 from boxbart._memory import require_memory
 from boxbart.xbart._binning import Binned
-from boxbart.xbart._forest import RULE, Forest
+from boxbart.xbart._forest import Forest
+from boxbart.xbart._gibbs import ForestSampler, Likelihood, NewForest, Report, run_chain
 from boxbart.xbart._grow.adaptive import new_sorted_lists
-from boxbart.xbart._grow.binned import new_histograms
-from boxbart.xbart._grow.draw import NO_CUT, new_workspace
+from boxbart.xbart._grow.binned import Histograms, new_histograms
+from boxbart.xbart._grow.draw import new_workspace
 from boxbart.xbart._grow.layout import Layout, lay_out
-from boxbart.xbart._grow.machine import WORD
-from boxbart.xbart._grow.residuals import MAX_LEAVES, Residuals, new_leaves, new_residuals
+from boxbart.xbart._grow.residuals import MAX_LEAVES, Residuals, in_fixed_point, new_leaves, new_residuals
 from boxbart.xbart._grow.step import Shared, count_slots
-from boxbart.xbart._grow.sweep import KERNELS, NODE, Grower, Prior
+from boxbart.xbart._grow.sweep import KERNELS, Grower, Search
 from boxbart.xbart._grow.team import Member, Together, in_step, new_team
 from boxbart.xbart._grow.variables import new_proposals
-from boxbart.xbart._random import new_stream
-from boxbart.xbart._training import Posterior, TrainingSet
+from boxbart.xbart._node import NODE
+from boxbart.xbart._posterior import Posterior
+from boxbart.xbart._prior import Prior, draw_tau
+from boxbart.xbart._random import new_stream, part_seeds
+from boxbart.xbart._trace import Trace
+from boxbart.xbart._training import TrainingSet
 
 _WORKING_BYTES_PER_ROW = 40
 _BYTES_PER_KEPT_TREE = 2000  # Ten nodes, with the copies made while storing them.
@@ -34,53 +38,142 @@ class Settings(NamedTuple):
     """See `XBARTRegressor`. Here `n_trees` and `mtry` are numbers; None for `mtry` is all variables."""
 
     n_trees: int
+    prior: Prior
     n_sweeps: int = 40
     burn_in: int = 15
-    alpha: float = 0.95
-    beta: float = 1.25
-    tau: float | None = None
     mtry: int | None = None
     mtry_after: int = 0
     no_split_weight: float = 1.0
 
 
-def sample_binned(
-    binned: Binned,
-    y: np.ndarray,
-    weights: np.ndarray | None,
+class AdaptiveCutpoints(NamedTuple):
+    """Each node offers up to `n_cutpoints` cuts per variable, all equally likely."""
+
+    training: TrainingSet
+    n_cutpoints: int
+
+
+def grow(
+    new_likelihood: Callable[[NewForest, np.random.Generator], Likelihood],
+    cutpoints: Binned | AdaptiveCutpoints,
     settings: Settings,
     seed: np.random.SeedSequence,
     n_threads: int = 1,
-    on_sweep: Callable[[], object] = lambda: None,
+    report: Report = lambda _: None,
 ) -> Posterior:
-    """Sample forests whose finite thresholds are all edges of the binning."""
-    layout = lay_out(binned.n_bins, binned.categorical, binned.has_missing)
-    team = new_team(max(min(n_threads, math.isqrt(len(y) // _ROWS_PER_SQUARED_THREAD)), 1), len(y))
-    _require_memory(len(y), layout, settings, len(team), bytes_per_value=2)
-    residuals = new_residuals(y, weights, settings.n_trees)
-    schemes = new_histograms(binned, layout, residuals, team)
-    # An edge stands for every cut at a value in its bin, so its prior is the bin's whole weight.
-    growers = [_new_grower(residuals, layout, member, np.inf, seed) for member in team]
-    return _sweep(schemes, growers, binned.n_bins, settings, seed, on_sweep)
+    """One run of XBART. With binned cutpoints, every finite threshold is an edge of the binning."""
+    n_rows = cutpoints.codes.shape[1] if isinstance(cutpoints, Binned) else 0
+    team_size = max(min(n_threads, math.isqrt(n_rows // _ROWS_PER_SQUARED_THREAD)), 1)
+    generator, seeds = part_seeds(seed)
+
+    def new_forest(
+        name: str, response: np.ndarray, weights: np.ndarray | None, **prior: float
+    ) -> ForestSampler:
+        own = settings._replace(prior=settings.prior._replace(**prior))
+        return GrowSampler(cutpoints, response, weights, own, next(seeds), team_size, together)
+
+    with in_step(team_size) as together:
+        likelihood = new_likelihood(new_forest, generator)
+        return run_chain(likelihood, settings.burn_in, settings.n_sweeps - settings.burn_in, report)
 
 
-def sample_adaptive(
-    training: TrainingSet,
-    n_cutpoints: int,
-    settings: Settings,
-    seed: np.random.SeedSequence,
-    on_sweep: Callable[[], object] = lambda: None,
-) -> Posterior:
-    """Sample forests whose nodes each offer up to `n_cutpoints` cuts per variable, all equally likely."""
-    X, n_categories, y, weights = training
+class GrowSampler:
+    """A `ForestSampler` that regrows each tree from its root. It starts from trees that are zero."""
+
+    def __init__(
+        self,
+        cutpoints: Binned | AdaptiveCutpoints,
+        response: np.ndarray,
+        weights: np.ndarray | None,
+        settings: Settings,
+        seed: np.random.SeedSequence,
+        team_size: int,
+        together: Together,
+    ) -> None:
+        n_rows, is_binned = len(response), isinstance(cutpoints, Binned)
+        self.layout, team = _lay_out(cutpoints), new_team(team_size, n_rows)
+        _require_memory(n_rows, self.layout, settings, team_size, bytes_per_value=2 if is_binned else 20)
+        self.residuals = new_residuals(response, weights, settings.n_trees)
+        self.response = self.residuals.values[:n_rows].copy()
+        self.schemes: list[Any]
+        if isinstance(cutpoints, Binned):
+            self.schemes = new_histograms(cutpoints, self.layout, self.residuals, team)
+        else:
+            X, n_categories = cutpoints.training[:2]
+            self.schemes = [new_sorted_lists(X, n_categories, self.layout, self.residuals)]
+        # An edge stands for every cut at a value in its bin, so its prior is the bin's whole weight.
+        prior_cap = np.inf if is_binned else 1
+        self.growers = [_new_grower(self.residuals, self.layout, member, prior_cap, seed) for member in team]
+        self.traces = [Trace.empty(*self.growers[0].leaves.values.shape) for _ in team]
+        self.settings, self.prior, self.together = settings, settings.prior.as_floats(), together
+        self.sigma2, self.generator, self.n_swept = self.growers[0].sigma2, np.random.default_rng(seed), 0
+        self.sigma2[0] = self.prior.sigma2
+
+    def set_response(self, response: np.ndarray) -> None:
+        whole = in_fixed_point(response, self.residuals.unit)
+        self.residuals.values[: len(whole)] += whole - self.response
+        self.response[:] = whole
+        self._tally_afresh(1)
+
+    def set_weights(self, weights: np.ndarray) -> None:
+        self.residuals.weights[: len(weights)] = in_fixed_point(weights, self.residuals.weight_unit)
+        self._tally_afresh(self.settings.n_trees)  # Every tree's share of the root is out of date.
+
+    def fitted(self) -> np.ndarray:
+        last_tree = self.growers[0].leaves.values[-1, self.residuals.leaf_of_row[-1]]
+        return (self.response - self.residuals.values[: len(last_tree)] + last_tree) * self.residuals.unit
+
+    def sweep(self, count: int, keep: bool, report: Report) -> None:
+        for _ in range(count):
+            before = self.traces[0].used.copy()
+            self._regrow_trees()
+            if self.prior.tau_nu < math.inf:
+                values = self.draws().leaves["value"][before["leaves"][0] :]
+                tau = draw_tau(np.square(values).sum(), len(values), self.prior, self.generator)
+                self.prior = self.prior._replace(tau=tau)
+            if not keep:
+                for trace in self.traces:
+                    trace.used[:] = before
+            self.n_swept += 1
+            report(1)
+
+    def draws(self) -> Forest:
+        return self.traces[0].to_forest()
+
+    def sigma_draws(self) -> np.ndarray:
+        return self.traces[0].sigma_draws()
+
+    def _regrow_trees(self) -> None:
+        """One sweep, in calls short enough for Ctrl-C."""
+        settings, grow_trees = self.settings, KERNELS[type(self.schemes[0])]
+        n_variables = len(self.growers[0].proposals.weights)
+        mtry = n_variables if self.n_swept < settings.mtry_after else settings.mtry or n_variables
+        search = Search(int(mtry), float(settings.no_split_weight))
+        trees_per_call = max(_VALUES_PER_CALL // (len(self.response) * len(self.layout.variable)), 1)
+        for grower in self.growers[1:]:
+            grower.sigma2[0] = self.sigma2[0]
+        grown = 0
+        while grown < settings.n_trees:
+            stop = min(grown + trees_per_call, settings.n_trees)
+            self.traces = [trace.with_room() for trace in self.traces]
+            states = zip(self.schemes, self.growers, self.traces, strict=True)
+            grown = self.together(
+                [partial(grow_trees, *state, self.prior, search, grown, stop) for state in states]
+            )
+
+    def _tally_afresh(self, n_roots: int) -> None:
+        for scheme in self.schemes:
+            if isinstance(scheme, Histograms):
+                scheme.stale[0] = max(scheme.stale[0], n_roots)
+
+
+def _lay_out(cutpoints: Binned | AdaptiveCutpoints) -> Layout:
+    if isinstance(cutpoints, Binned):
+        return lay_out(cutpoints.n_bins, cutpoints.categorical, cutpoints.has_missing)
+    X, n_categories = cutpoints.training[:2]
     categorical, has_missing = n_categories > 0, np.isnan(X).any(axis=0)
-    n_bins = np.where(categorical, n_categories, min(n_cutpoints + 1, len(y)) - has_missing)
-    layout = lay_out(n_bins, categorical, has_missing)
-    _require_memory(len(y), layout, settings, 1, bytes_per_value=20)
-    residuals = new_residuals(y, weights, settings.n_trees)
-    scheme = new_sorted_lists(X, n_categories, layout, residuals)
-    grower = _new_grower(residuals, layout, new_team(1, len(y))[0], 1, seed)
-    return _sweep([scheme], [grower], n_categories, settings, seed, on_sweep)
+    n_bins = np.where(categorical, n_categories, min(cutpoints.n_cutpoints + 1, len(X)) - has_missing)
+    return lay_out(n_bins, categorical, has_missing)
 
 
 def _require_memory(
@@ -110,84 +203,6 @@ def _new_grower(
         proposals=new_proposals(n_trees, layout.variable.max() + 1, workspace.prior_caps),
         leaves=leaves,
         sigma2=np.ones(1),
-        nodes=np.zeros(4 * leaves.values.shape[1] + 4096, NODE),
+        nodes=np.zeros(2 * leaves.values.shape[1], NODE),
         waiting=np.zeros(count_slots(residuals), np.int64),
-    )
-
-
-def _sweep(
-    schemes: Sequence[Any],
-    growers: list[Grower],
-    missing_codes: np.ndarray,
-    settings: Settings,
-    seed: np.random.SeedSequence,
-    on_sweep: Callable[[], object],
-) -> Posterior:
-    leader, n_trees, n_variables = growers[0], settings.n_trees, len(missing_codes)
-    generator = np.random.default_rng(seed)
-    tau = (settings.tau or 1.0) / n_trees
-    kept, sigma = [], []
-    with in_step(len(growers)) as together:
-        for sweep in range(settings.n_sweeps):
-            burning = sweep < settings.burn_in
-            mtry = n_variables if sweep < settings.mtry_after else settings.mtry or n_variables
-            prior = Prior(
-                float(settings.alpha),
-                float(settings.beta),
-                float(tau),
-                int(mtry),
-                float(settings.no_split_weight),
-            )
-            nodes = _regrow_forest(schemes, growers, prior, together)
-            if settings.tau is None:
-                tau = _draw_tau(nodes["value"][nodes["lane"] == NO_CUT], n_trees, generator)
-            if not burning:
-                kept.append(nodes)
-                sigma.append(math.sqrt(leader.sigma2[0]))
-            on_sweep()
-    forest = _store(np.concatenate(kept), n_trees, leader.shared.layout, missing_codes)
-    return Posterior(forest, np.array([sigma]))
-
-
-def _regrow_forest(
-    schemes: Sequence[Any], growers: list[Grower], prior: Prior, together: Together
-) -> np.ndarray:
-    """One sweep, in calls short enough for Ctrl-C. Returns the nodes of all the trees."""
-    leader, grow_trees = growers[0], KERNELS[type(schemes[0])]
-    n_trees, n_rows = leader.shared.residuals.leaf_of_row.shape
-    trees_per_call = max(_VALUES_PER_CALL // (n_rows * len(leader.shared.layout.variable)), 1)
-    batches, grown = [], 0
-    while grown < n_trees:
-        stop = min(grown + trees_per_call, n_trees)
-        calls = [
-            partial(grow_trees, *state, prior, grown, stop) for state in zip(schemes, growers, strict=True)
-        ]
-        batches.append(leader.nodes[: together(calls)].copy())
-        grown += int(np.count_nonzero(batches[-1]["depth"] == 0))
-    return np.concatenate(batches)
-
-
-def _draw_tau(leaf_values: np.ndarray, n_trees: int, generator: np.random.Generator) -> float:
-    """The prior is inverse gamma, as if from three leaves whose squares sum to Var(y) / 2L."""
-    return (np.square(leaf_values).sum() + 0.5 / n_trees) / generator.chisquare(len(leaf_values) + 3)
-
-
-def _store(nodes: np.ndarray, n_trees: int, layout: Layout, missing_codes: np.ndarray) -> Forest:
-    lane = nodes["lane"]
-    inner, categorical = lane != NO_CUT, np.isnan(nodes["threshold"])
-    rules = np.zeros(len(nodes), RULE)
-    rules["variable"], rules["threshold"] = layout.variable[lane], nodes["threshold"]
-    # A variable that had no missing values to learn from sends them with the majority.
-    twinned = layout.share[lane] < 1
-    rules["missing_left"] = np.where(twinned, ~layout.missing_last[lane], ~nodes["left_is_lighter"])
-    subsets = np.flatnonzero(inner & categorical)
-    rules["categories"][subsets] = nodes["subset"][subsets].view(np.uint64)
-    word, bit = np.divmod(missing_codes[rules["variable"][subsets]], WORD)
-    missing = rules["categories"][subsets, word] & (np.uint64(1) << bit.astype(np.uint64))
-    rules["categories"][subsets, word] ^= missing
-    rules["missing_left"][subsets] = missing > 0
-    left = np.arange(len(nodes)) + nodes["offset"]
-    roots = np.flatnonzero(nodes["depth"] == 0).reshape(-1, n_trees)
-    return Forest.from_nodes(
-        rules, np.where(inner, left, -1), np.where(inner, left + 1, -1), nodes["value"], roots
     )

@@ -1,6 +1,5 @@
 """Regrow trees from the root, one after another, each on the residuals of all the others."""
 
-import math
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -8,39 +7,23 @@ import numpy as np
 from numba.extending import overload
 
 from boxbart._jit import kernel, subroutine
+from boxbart._lanes import has_bit
 from boxbart.xbart._grow import adaptive, binned
 from boxbart.xbart._grow.criterion import node_criterion
 from boxbart.xbart._grow.draw import NO_CUT, Cut, Workspace, draw_cut
-from boxbart.xbart._grow.layout import whole_node_entry
-from boxbart.xbart._grow.residuals import Leaves, Residuals, exchange_trees
+from boxbart.xbart._grow.layout import Layout, whole_node_entry
+from boxbart.xbart._grow.machine import WORD
+from boxbart.xbart._grow.residuals import Leaves, exchange_trees
 from boxbart.xbart._grow.step import Shared
 from boxbart.xbart._grow.variables import Proposals, begin_proposals, count_split, propose_variables
-from boxbart.xbart._random import gamma, normal
-
-# σ² is inverse gamma, as if from this many rows of this variance. y has variance 1.
-SIGMA2_PRIOR_ROWS = 3.0
-SIGMA2_PRIOR_VARIANCE = 0.01
-
-# A leaf's lane is NO_CUT. A node's right child follows its left one, which is `offset` places after it.
-NODE = np.dtype(
-    [
-        ("lane", "i4"),
-        ("offset", "i4"),
-        ("depth", "i4"),
-        ("leaf", "i4"),
-        ("left_is_lighter", "?"),
-        ("threshold", "f8"),
-        ("value", "f8"),
-        ("subset", "i8", (4,)),
-    ],
-    align=True,
-)
+from boxbart.xbart._node import CODE_WORDS
+from boxbart.xbart._prior import Prior, draw_leaf, draw_sigma2, split_probability
+from boxbart.xbart._trace import Trace, end_draw, has_room, record_tree
 
 
-class Prior(NamedTuple):
-    alpha: float
-    beta: float
-    tau: float
+class Search(NamedTuple):
+    """What grow-from-root adds to the prior. See `XBARTRegressor`."""
+
     mtry: int
     no_split_weight: float
 
@@ -53,7 +36,7 @@ class Grower(NamedTuple):
     proposals: Proposals
     leaves: Leaves
     sigma2: np.ndarray  # One element.
-    nodes: np.ndarray  # NODE: the trees of one call. It has room for at least two of the largest.
+    nodes: np.ndarray  # NODE: the tree in hand.
     waiting: np.ndarray  # The node in each slot.
 
 
@@ -75,89 +58,92 @@ begin_tree, tally_node, divide, settle_leaf = map(
 )
 
 
-def grow_trees(scheme: Any, grower: Grower, prior: Prior, first: int, stop: int) -> int:
-    """Regrow the trees from `first` on, up to `stop` or while `nodes` has room. Returns the nodes written."""
-    shared, leaves = grower.shared, grower.leaves
-    n_trees, max_leaves = leaves.values.shape
-    n_nodes = 0
+def grow_trees(
+    scheme: Any, grower: Grower, trace: Trace, prior: Prior, search: Search, first: int, stop: int
+) -> int:
+    """Regrow and record trees from `first` on. Returns the tree reached, which is early if the trace is full."""
+    shared, leaves, residuals = grower.shared, grower.leaves, grower.shared.residuals
+    n_trees, n_rows = residuals.leaf_of_row.shape
     for tree in range(first, stop):
-        if n_nodes + 2 * max_leaves > len(grower.nodes):
-            break
+        if not has_room(trace):
+            return tree
         previous = (tree - 1) % n_trees
-        squares = exchange_trees(shared.residuals, leaves, previous, tree, shared.member)
+        squares = exchange_trees(residuals, leaves, previous, tree, shared.member)
         begin_tree(scheme, shared, previous, tree)
-        begin_proposals(grower.proposals, tree, prior.mtry, shared.stream)
-        explained = _grow_from_root(scheme, grower, prior, tree, squares, grower.nodes[n_nodes:])
-        grower.sigma2[0] = _draw_sigma2(shared.residuals, squares - explained, shared.stream)
-        n_nodes += 2 * leaves.counts[tree] - 1
-    return n_nodes
+        begin_proposals(grower.proposals, tree, search.mtry, shared.stream)
+        squares -= _grow_from_root(scheme, grower, prior, search, tree, squares)
+        squares = max(squares, 0.0) * residuals.weight_unit * residuals.unit**2
+        grower.sigma2[0] = draw_sigma2(squares, n_rows, grower.sigma2[0], prior, shared.stream)
+        record_tree(trace, grower.nodes, 2 * leaves.counts[tree] - 1, tree)
+        if tree == n_trees - 1:
+            end_draw(trace, grower.sigma2[0])
+    return stop
 
 
 @subroutine
 def _grow_from_root(
-    scheme: Any, grower: Grower, prior: Prior, tree: int, squares: float, nodes: np.ndarray
+    scheme: Any, grower: Grower, prior: Prior, search: Search, tree: int, squares: float
 ) -> float:
-    """Write a new tree to `nodes`, and return by how much it lowers the residuals' sum of squares."""
+    """Grow a tree in `grower.nodes`, and return by how much it lowers the residuals' sum of squares."""
     shared, waiting, workspace, leaves = grower.shared, grower.waiting, grower.workspace, grower.leaves
     residuals, layout, stream, sigma2 = shared.residuals, shared.layout, shared.stream, grower.sigma2[0]
-    slot, n_leaves, explained = np.int64(0), np.int64(1), 0.0
-    waiting[slot] = nodes[0].depth = nodes[0].leaf = 0
+    nodes, slot, n_leaves, explained = grower.nodes, np.int64(0), np.int64(1), 0.0
+    waiting[slot] = nodes[0].depth = nodes[0].label = 0
     while slot >= 0:
         node = nodes[waiting[slot]]
-        if prior.mtry < len(grower.proposals.weights):
-            propose_variables(grower.proposals, prior.mtry, layout, workspace.prior_caps, stream)
+        if search.mtry < len(grower.proposals.weights):
+            propose_variables(grower.proposals, search.mtry, layout, workspace.prior_caps, stream)
         tally_node(scheme, shared, slot, workspace.prior_caps)
         histogram = scheme.slots[slot]
         weight = histogram[-1, whole_node_entry(layout)] & residuals.weight_mask
         total = histogram[0, whole_node_entry(layout)] >> residuals.count_bits
         criterion = node_criterion(residuals, weight, total, squares, sigma2, prior.tau)
-        odds_of_leaf = prior.no_split_weight * ((1.0 + node.depth) ** prior.beta / prior.alpha - 1.0)
+        odds_of_leaf = search.no_split_weight * (1.0 / split_probability(prior, node.depth) - 1.0)
         cut = draw_cut(criterion, histogram, layout, odds_of_leaf, workspace, stream)
         if cut.lane == NO_CUT or n_leaves == leaves.values.shape[1]:
-            value = _draw_leaf(residuals, weight, total, sigma2, prior.tau, stream)
-            node.lane, node.value, leaves.values[tree, node.leaf] = NO_CUT, value * residuals.unit, value
+            unit, weight_unit = residuals.unit, residuals.weight_unit
+            drawn = draw_leaf(weight * weight_unit, total * weight_unit * unit, prior.tau, sigma2, stream)
+            value = round(drawn / unit)
+            node.left, node.value, leaves.values[tree, node.label] = 0, value * unit, value
             settle_leaf(scheme, shared, slot, tree, value)
             explained += value * (2.0 * total - float(value) * weight)
             slot -= 1
         else:
             leaf_of_row = residuals.leaf_of_row[tree]
             node.threshold = divide(scheme, shared, slot, cut, workspace.subset, leaf_of_row, n_leaves)
-            _add_children(nodes, waiting, slot, cut, workspace.subset, n_leaves)
-            count_split(grower.proposals, tree, layout.variable[cut.lane])
+            _set_rule(node, cut, workspace.subset, layout)
+            _add_children(nodes, waiting, slot, cut, n_leaves)
+            count_split(grower.proposals, tree, node.variable)
             slot, n_leaves = slot + 1, n_leaves + 1
     leaves.counts[tree] = n_leaves
     return explained
 
 
 @subroutine
-def _add_children(
-    nodes: np.ndarray, waiting: np.ndarray, slot: int, cut: Cut, subset: np.ndarray, n_leaves: int
-) -> None:
-    """The heavier child takes over its parent's slot and leaf number, so its rows need not be touched."""
-    parent, left = nodes[waiting[slot]], 2 * n_leaves - 1
-    parent.lane, parent.left_is_lighter, parent.offset = cut.lane, cut.left_is_lighter, left - waiting[slot]
-    for word in range(len(subset)):
-        parent.subset[word] = subset[word]
-    heavy, light = left + cut.left_is_lighter, left + 1 - cut.left_is_lighter
+def _set_rule(node: np.record, cut: Cut, subset: np.ndarray, layout: Layout) -> None:
+    node.variable, node.split_record = layout.variable[cut.lane], -1
+    if np.isnan(node.threshold):
+        for word in range(CODE_WORDS):
+            node.left_codes[word] = subset[word]
+        missing = layout.missing_code[cut.lane]
+        node.missing_left = has_bit(subset, missing)
+        node.left_codes[missing // WORD] ^= np.uint64(node.missing_left) << np.uint64(missing % WORD)
+    elif layout.share[cut.lane] < 1:
+        node.missing_left = not layout.missing_last[cut.lane]
+    else:  # With nothing to learn from, missing values follow the majority.
+        node.missing_left = not cut.left_is_lighter
+
+
+@subroutine
+def _add_children(nodes: np.ndarray, waiting: np.ndarray, slot: int, cut: Cut, n_leaves: int) -> None:
+    """The heavier child takes over its parent's slot and label, so its rows need not be touched."""
+    parent = nodes[waiting[slot]]
+    parent.left = 2 * n_leaves - 1
+    heavy, light = parent.left + cut.left_is_lighter, parent.left + 1 - cut.left_is_lighter
+    nodes[heavy].parent = nodes[light].parent = waiting[slot]
     nodes[heavy].depth = nodes[light].depth = parent.depth + 1
-    nodes[heavy].leaf, nodes[light].leaf = parent.leaf, n_leaves
+    nodes[heavy].label, nodes[light].label = parent.label, n_leaves
     waiting[slot], waiting[slot + 1] = heavy, light
-
-
-@subroutine
-def _draw_leaf(
-    residuals: Residuals, weight: int, total: int, sigma2: float, tau: float, stream: np.ndarray
-) -> int:
-    variance = 1.0 / (1.0 / tau + weight * residuals.weight_unit / sigma2)
-    mean = variance * total * residuals.weight_unit * residuals.unit / sigma2
-    return round((mean + math.sqrt(variance) * normal(stream)) / residuals.unit)
-
-
-@subroutine
-def _draw_sigma2(residuals: Residuals, squares: float, stream: np.ndarray) -> float:
-    squares = max(squares, 0.0) * residuals.weight_unit * residuals.unit**2
-    shape = (SIGMA2_PRIOR_ROWS + residuals.leaf_of_row.shape[1]) / 2.0
-    return (SIGMA2_PRIOR_ROWS * SIGMA2_PRIOR_VARIANCE + squares) / 2.0 / gamma(stream, shape)
 
 
 def _compiled_for(scheme: type) -> Any:

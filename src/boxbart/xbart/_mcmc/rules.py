@@ -9,7 +9,8 @@ import numpy as np
 from boxbart._jit import subroutine
 from boxbart._lanes import has_bit, lowest_bit, popcount
 from boxbart.xbart._binning import MISSING
-from boxbart.xbart._mcmc.state import CODE_WORDS, Predictors
+from boxbart.xbart._mcmc.state import Predictors
+from boxbart.xbart._node import CODE_WORDS
 from boxbart.xbart._random import below, random_word, uniform
 
 

@@ -7,8 +7,9 @@ from boxbart.xbart._binning import MISSING
 from boxbart.xbart._forest import EVERYWHERE, Forest
 from boxbart.xbart._mcmc.rows import subtract_by_leaf
 from boxbart.xbart._mcmc.rules import set_cut
-from boxbart.xbart._mcmc.state import CODE_WORDS, MAX_LEAVES, Chain, Predictors, Tree
+from boxbart.xbart._mcmc.state import MAX_LEAVES, Chain, Predictors, Tree
 from boxbart.xbart._mcmc.tree import merge, n_leaves, split
+from boxbart.xbart._node import CODE_WORDS
 
 _EMPTY = -1  # In place of the node of a region without rows.
 

@@ -6,41 +6,10 @@ import numpy as np
 
 from boxbart._memory import aligned_zeros
 from boxbart.xbart._binning import MISSING, Binned
+from boxbart.xbart._node import CODE_WORDS, NODE
 
 BLOCK = 64  # Arrays over rows are padded to a multiple of this.
 MAX_LEAVES = 255  # A row's leaf is one byte, and the last value labels the padding.
-CODE_WORDS = 4  # A set of a variable's codes is 256 bits.
-
-# A tree is an array of nodes. Siblings are adjacent, and come after their parent.
-NODE = np.dtype(
-    [
-        ("value", "f8"),
-        ("weight", "f8"),  # Of its rows.
-        ("partial_sum", "f8"),  # Of its rows' weighted residuals, this tree's own fit aside.
-        ("left_codes", "u8", (CODE_WORDS,)),
-        ("n_rows", "i8"),
-        ("parent", "i8"),
-        ("left", "i8"),  # 0 at a leaf.
-        ("depth", "i8"),
-        ("label", "i8"),  # Leaves are labelled 0, 1, ... without gaps.
-        ("variable", "i8"),
-        ("cut", "i8"),  # The last code that a numeric rule sends left.
-        ("split_record", "i8"),  # Its entry in the trace, or -1.
-        ("missing_left", "?"),
-        ("splittable", "?"),  # Whether its ancestors' rules leave any rule open.
-    ],
-    align=True,
-)
-
-
-class Prior(NamedTuple):
-    """A node at depth d splits with probability α(1 + d)^−β; values are N(0, τ); σ² is νλ / χ²(ν)."""
-
-    alpha: float
-    beta: float
-    tau: float
-    nu: float
-    lambda_: float
 
 
 class Predictors(NamedTuple):
@@ -55,7 +24,7 @@ class Predictors(NamedTuple):
     n_rows: int
 
     @classmethod
-    def of(cls, binned: Binned, weights: np.ndarray | None) -> "Predictors":
+    def of(cls, binned: Binned) -> "Predictors":
         known = np.arange(MISSING + 1) < binned.n_bins[:, None]
         known[:, MISSING] = binned.has_missing
         return cls(
@@ -64,9 +33,12 @@ class Predictors(NamedTuple):
             binned.categorical,
             np.packbits(known, axis=1, bitorder="little").view(np.uint64),
             np.flatnonzero(known.sum(axis=1) > 1),
-            _padded(np.empty(0, np.float32) if weights is None else _single_precision(weights)),
+            np.empty(0, np.float32),
             binned.codes.shape[1],
         )
+
+    def weighted(self, weights: np.ndarray | None) -> "Predictors":
+        return self if weights is None else self._replace(weights=_padded(_single_precision(weights)))
 
 
 class Tree(NamedTuple):
@@ -82,7 +54,7 @@ class Chain(NamedTuple):
     sizes: np.ndarray
     labels: np.ndarray
     residuals: np.ndarray  # float32: weight × (y − fit)
-    variance: np.ndarray  # One number: σ².
+    sigma2: np.ndarray  # One element.
     stream: np.ndarray
     sums: np.ndarray  # Scratch space per label,
     changes: np.ndarray  # per label
@@ -90,7 +62,7 @@ class Chain(NamedTuple):
 
     @classmethod
     def of_stumps(
-        cls, predictors: Predictors, y: np.ndarray, n_trees: int, variance: float, stream: np.ndarray
+        cls, predictors: Predictors, y: np.ndarray, n_trees: int, sigma2: float, stream: np.ndarray
     ) -> "Chain":
         """Every tree is one leaf with the value 0."""
         residuals = _padded(y.astype(np.float32))
@@ -107,7 +79,7 @@ class Chain(NamedTuple):
         room = 2 * MAX_LEAVES  # Vector passes overshoot the last label.
         scratch = np.zeros(room), np.zeros(room, np.float32), np.zeros(CODE_WORDS, np.uint64)
         return cls(
-            nodes, np.ones((n_trees, 1), np.int64), labels, residuals, np.array([variance]), stream, *scratch
+            nodes, np.ones((n_trees, 1), np.int64), labels, residuals, np.array([sigma2]), stream, *scratch
         )
 
 

@@ -3,6 +3,8 @@
 import numpy as np
 
 from boxbart._jit import subroutine
+from boxbart._lanes import has_bit
+from boxbart.xbart._binning import MISSING
 from boxbart.xbart._mcmc.rows import move_above_cut, move_outside_set, relabel, sum_by_leaf
 from boxbart.xbart._mcmc.rules import is_splittable
 from boxbart.xbart._mcmc.state import Predictors, Tree
@@ -19,8 +21,10 @@ def split(tree: Tree, node: int, predictors: Predictors, sums: np.ndarray, open_
     parent, left, new_label = tree.nodes[node], tree.size[0], n_leaves(tree)
     codes = predictors.codes[parent.variable]
     if predictors.categorical[parent.variable]:
+        parent.threshold = np.nan
         moved = move_outside_set(tree.labels, parent.label, new_label, codes, parent.left_codes)
     else:
+        parent.threshold = predictors.edges[parent.variable, parent.cut]
         moved = move_above_cut(tree.labels, parent.label, new_label, codes, parent.cut, parent.missing_left)
     parent.left, parent.split_record = left, -1
     tree.size[0] += 2
@@ -35,6 +39,9 @@ def split(tree: Tree, node: int, predictors: Predictors, sums: np.ndarray, open_
             child.weight = sums[child.label]
         child.splittable = is_splittable(tree.nodes, left + side, predictors, open_codes)
     parent.weight = tree.nodes[left].weight + tree.nodes[left + 1].weight  # The same, but for rounding.
+    if not has_bit(predictors.known_codes[parent.variable], np.int64(MISSING)):
+        # With nothing to learn from, missing values follow the majority.
+        parent.missing_left = tree.nodes[left].weight >= tree.nodes[left + 1].weight
 
 
 @subroutine

@@ -5,11 +5,12 @@ import math
 import numpy as np
 
 from boxbart._jit import subroutine
-from boxbart.xbart._mcmc.rows import subtract_by_leaf, sum_by_leaf, sum_of_squares
+from boxbart.xbart._mcmc.rows import subtract_by_leaf, sum_by_leaf
 from boxbart.xbart._mcmc.rules import draw_rule
-from boxbart.xbart._mcmc.state import MAX_LEAVES, Chain, Predictors, Prior, Tree
+from boxbart.xbart._mcmc.state import MAX_LEAVES, Chain, Predictors, Tree
 from boxbart.xbart._mcmc.tree import merge, n_leaves, split
-from boxbart.xbart._random import below, gamma, normal, uniform
+from boxbart.xbart._prior import Prior, draw_leaf, log_marginal, split_probability
+from boxbart.xbart._random import below, uniform
 
 _NO_NODE = -1
 
@@ -17,7 +18,7 @@ _NO_NODE = -1
 @subroutine
 def update_tree(tree: Tree, chain: Chain, predictors: Predictors, prior: Prior) -> None:
     """A birth is made at once and undone if refused, so both moves ask the same: does this split stay?"""
-    variance, stream = chain.variance[0], chain.stream
+    sigma2, stream = chain.sigma2[0], chain.stream
     n_growable, n_prunable = _count_moves(tree)
     is_birth = uniform(stream) < _birth_probability(n_growable, n_prunable)
     node = _pick(tree, is_birth, below(stream, n_growable if is_birth else n_prunable))
@@ -29,23 +30,15 @@ def update_tree(tree: Tree, chain: Chain, predictors: Predictors, prior: Prior) 
 
     _sum_partial_residuals(tree, chain.residuals, chain.sums)
     if node != _NO_NODE:
-        log_odds = _log_birth_ratio(tree, node, prior, variance)
+        log_odds = _log_birth_ratio(tree, node, prior, sigma2)
         accepted = math.log(uniform(stream)) < (log_odds if is_birth else -log_odds)
         if accepted == is_birth:
             node = _NO_NODE
 
-    _draw_values(tree, node, prior.tau, variance, stream, chain.changes)
+    _draw_values(tree, node, prior.tau, sigma2, stream, chain.changes)
     subtract_by_leaf(tree.labels, chain.changes, n_leaves(tree), predictors.weights, chain.residuals)
     if node != _NO_NODE:
         merge(tree, node)
-
-
-@subroutine
-def update_variance(chain: Chain, predictors: Predictors, prior: Prior) -> None:
-    squares = prior.nu * prior.lambda_ + sum_of_squares(
-        chain.residuals, predictors.weights, predictors.n_rows
-    )
-    chain.variance[0] = squares / 2 / gamma(chain.stream, (prior.nu + predictors.n_rows) / 2)
 
 
 @subroutine
@@ -92,19 +85,18 @@ def _sum_partial_residuals(tree: Tree, residuals: np.ndarray, sums: np.ndarray) 
 
 
 @subroutine
-def _log_birth_ratio(tree: Tree, node: int, prior: Prior, variance: float) -> float:
+def _log_birth_ratio(tree: Tree, node: int, prior: Prior, sigma2: float) -> float:
     """The Metropolis-Hastings ratio of reaching this tree by splitting `node`. A death's is the inverse."""
     parent = tree.nodes[node]
     left, right = tree.nodes[parent.left], tree.nodes[parent.left + 1]
     if left.n_rows == 0 or right.n_rows == 0:
         return -np.inf
     likelihood = (
-        _log_marginal(left.weight, left.partial_sum, prior.tau, variance)
-        + _log_marginal(right.weight, right.partial_sum, prior.tau, variance)
-        - _log_marginal(parent.weight, left.partial_sum + right.partial_sum, prior.tau, variance)
+        log_marginal(left.weight, left.partial_sum, prior.tau, sigma2)
+        + log_marginal(right.weight, right.partial_sum, prior.tau, sigma2)
+        - log_marginal(parent.weight, left.partial_sum + right.partial_sum, prior.tau, sigma2)
     )
-    splits = prior.alpha * (1.0 + parent.depth) ** -prior.beta
-    child_splits = prior.alpha * (2.0 + parent.depth) ** -prior.beta
+    splits, child_splits = split_probability(prior, parent.depth), split_probability(prior, parent.depth + 1)
     shape = (
         splits / (1 - splits) * (1 - child_splits * left.splittable) * (1 - child_splits * right.splittable)
     )
@@ -116,14 +108,8 @@ def _log_birth_ratio(tree: Tree, node: int, prior: Prior, variance: float) -> fl
 
 
 @subroutine
-def _log_marginal(weight: float, partial_sum: float, tau: float, variance: float) -> float:
-    spread = variance + tau * weight
-    return (math.log(variance / spread) + tau * partial_sum * partial_sum / (variance * spread)) / 2
-
-
-@subroutine
 def _draw_values(
-    tree: Tree, merging: int, tau: float, variance: float, stream: np.ndarray, changes: np.ndarray
+    tree: Tree, merging: int, tau: float, sigma2: float, stream: np.ndarray, changes: np.ndarray
 ) -> None:
     """Draw each leaf's value and note its change. The children of `merging` share one draw."""
     for index in range(tree.size[0]):
@@ -135,8 +121,7 @@ def _draw_values(
         if index > 0 and node.parent == merging:
             value = tree.nodes[merging].value
         else:
-            spread = 1 / (1 / tau + node.weight / variance)
-            value = spread * node.partial_sum / variance + math.sqrt(spread) * normal(stream)
+            value = draw_leaf(node.weight, node.partial_sum, tau, sigma2, stream)
         if node.left == 0:
             changes[node.label] = value - node.value
         node.value = value
