@@ -1,4 +1,10 @@
-# config → problems → runs → Parquet → figures, tables and scorecard → report
+# config → problems → BOA and XBART runs → Parquet → figures, tables and scorecard → report
+
+import glob
+
+for users_config in glob.glob("config/config.y*ml"):
+
+    configfile: users_config
 
 
 include: "workflow/rules/common.smk"

@@ -1,4 +1,4 @@
-"""Fingerprints of our own code, so that neither compiled kernels nor stored results go stale."""
+"""A quick fingerprint of our own modules, so that no cache of compiled kernels goes stale."""
 
 import ast
 import hashlib

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from boxbart.report.catalog import ITEMS
+from boxbart.study.batches import Batches
 from boxbart.study.boa.keys import UserProblem
 from boxbart.study.config import Config, Design
 from boxbart.study.errors import StudyError
@@ -65,7 +66,7 @@ def test_every_scale_has_rows_for_every_boa_item(scale):
 
 def test_a_run_shared_by_two_figures_is_planned_once():
     planned = plan(scale="paper")
-    keys = [unit.key for batch in planned.batches.values() for unit in batch.units]
+    keys = [unit.key for batch in Batches(planned).values() for unit in batch.units]
     fig6, fig10 = (
         {unit.key for unit in planned.units[name]} for name in ("boa_selection", "boa_penalties_k2")
     )

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from boxbart.cli import WORKFLOW
 from boxbart.study import jobs, store
-from boxbart.study.plan import Batch, Plan
+from boxbart.study.batches import Batch
+from boxbart.study.plan import Plan
 from boxbart.study.registry import EXPERIMENTS
 
 FOLDER = Path(__file__).resolve().parent / f"samples/format-{store.FORMAT_VERSION}"
@@ -32,7 +33,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for name in EXPERIMENTS.keys() - {file.stem for file in FOLDER.glob("*.parquet")}:
             unit = cheapest_run(name)
-            jobs.generate_problems([unit.problem], "problems.parquet")
-            jobs.run_batch(Batch(name, (unit,)), "problems.parquet", "batch.parquet", {})
-            keep("problems.parquet", "problems")
+            batch = Batch(name, (unit,))
+            jobs.generate_problems(batch, "problems.parquet")
+            jobs.run_batch(batch, "problems.parquet", {"rows": "batch.parquet", "stamps": "units.txt"}, {})
             keep("batch.parquet", name)

@@ -89,8 +89,13 @@ class Study:
         return pd.read_parquet((self.folder / results_file(design)).parent)
 
     def stored_units(self):
-        """When each finished run was stored."""
-        return {file.stem: file.stat().st_mtime_ns for file in self.folder.glob("data/work/units/[!.]*")}
+        """The time that each stored run took, which tells it from a repeat of that run."""
+        files = [
+            *self.folder.glob("data/work/units/[!.]*"),
+            *self.folder.glob("data/work/batches/*/*/rows.parquet"),
+        ]
+        tables = (pd.read_parquet(file, columns=["unit", "unit_seconds"]) for file in files)
+        return dict(row for table in tables for row in table.itertuples(index=False))
 
 
 def results_file(design):

@@ -4,6 +4,7 @@ import re
 import shlex
 import signal
 import time
+from types import SimpleNamespace
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -11,8 +12,10 @@ import pytest
 from workflow.harness import ToyStudy, announced_jobs, assert_same_results, isolated, results_file
 
 from boxbart._files import PARTIAL_PREFIX
-from boxbart.study import jobs, store
+from boxbart.study import store
+from boxbart.study.collection import collect_rows
 from boxbart.study.errors import StudyError
+from boxbart.study.plan import Request
 
 
 def wait_for(condition, process):
@@ -31,7 +34,7 @@ def kill(process):
 def test_the_same_command_finishes_after_kill_9(toy_run, tmp_path):
     study, moments = ToyStudy(tmp_path), random.Random(1)
     # Killed while problems are made, while runs are made, and as the rows are about to be collected.
-    for sign in ("logs/smoke/problems/*", "data/work/units/*", "data/work/smoke/batches/*"):
+    for sign in ("logs/smoke/problems/*/*", "data/work/units/*", "data/work/batches/*/*/rows.parquet"):
         process = study.start()
         try:
             wait_for(lambda sign=sign: any(tmp_path.glob(sign)), process)
@@ -66,7 +69,7 @@ def test_a_failed_job_names_its_cell_and_seed_and_reruns_alone(toy_run, tmp_path
     study = ToyStudy(tmp_path / "a folder")
     (study.folder / "raise-4").touch()
     study.build(fails=True)
-    (log,) = study.folder.glob("logs/smoke/batches/*.log")
+    (log,) = study.folder.glob("logs/smoke/batches/*/*.log")
     failure = log.read_text().partition("the toy broke\n")[2]
     expected = toy_run.rows("toy").query("size == 4 and replicate == 0").iloc[0]
     assert f'Failed: toy {{"size":4}}, replicate 0, seed {expected.seed}' in failure
@@ -82,7 +85,7 @@ def test_a_killed_job_is_retried_with_twice_the_memory_and_time(toy_run, tmp_pat
     study = ToyStudy(tmp_path)
     (tmp_path / "die-4").touch()
     printed = study.build("--retries", 1)
-    attempts = [(job.mem_mb, job.runtime) for job in announced_jobs(printed) if job.rule == "run_batch"]
+    attempts = [(job.mem_mb, job.runtime) for job in announced_jobs(printed) if job.rule == "xbart_runs"]
     assert attempts == [(600, 6), (1200, 12)]
     assert_same_results(study, toy_run)
 
@@ -92,7 +95,7 @@ def test_a_full_disk_is_named_and_loses_nothing(toy_run, tmp_path):
     study = ToyStudy(tmp_path)
     (tmp_path / "data/work").mkdir()
     script = """
-        mount -t tmpfs -o size=8k tmpfs data/work
+        mount -t tmpfs -o size=12k tmpfs data/work
         "$@" && exit 1
         find data/results reports -type f -name '*.parquet' | grep . && exit 1
         mount -o remount,size=1m data/work
@@ -140,20 +143,11 @@ def test_a_damaged_or_foreign_file_is_named(damage, tmp_path):
         store.read(file, "numbers")
 
 
-@pytest.mark.parametrize(
-    ("stage", "damage"),
-    [
-        ("problems/smoke", truncate),
-        ("work/units", drop_a_row),
-        ("work/smoke/batches", replace_with_a_stranger),
-    ],
-)
-def test_a_bad_file_stops_the_stage_that_reads_it(stage, damage, finished_toy):
+@pytest.mark.parametrize(("name", "damage"), [("problems", truncate), ("rows", drop_a_row)])
+def test_a_bad_file_stops_the_stage_that_reads_it(name, damage, finished_toy):
     folder = finished_toy.folder
-    file = min(folder.glob(f"data/{stage}/*.parquet"))
-    for later in [folder / results_file("toy"), *folder.glob("data/work/smoke/batches/*")]:
-        if later != file:
-            later.unlink()
+    (file,) = folder.glob(f"data/work/batches/*/*/{name}.parquet")
+    (folder / results_file("toy")).unlink()
     damage(file)
     printed = finished_toy.build(fails=True)
     assert re.search(rf"{file.relative_to(folder)} .* Delete it and run again", printed)
@@ -163,5 +157,7 @@ def test_a_bad_file_stops_the_stage_that_reads_it(stage, damage, finished_toy):
 
 def test_collecting_refuses_to_leave_a_run_out(tmp_path):
     with pytest.raises(StudyError, match="1 runs are missing"):
-        jobs.collect("boa_runs", ["absent"], [], [tmp_path / "rows.parquet"])
+        collect_rows(
+            Request("boa_runs", [SimpleNamespace(key="absent")], 0), [], [], [tmp_path / "rows.parquet"]
+        )
     assert not any(tmp_path.iterdir())

@@ -8,12 +8,11 @@ from workflow.harness import CHECKOUT
 
 from boxbart.study import store
 from boxbart.study.errors import StudyError
-from boxbart.study.jobs import PROBLEM_COLUMNS
 from boxbart.study.registry import EXPERIMENTS
 
 SAMPLES = Path(__file__).parent / "samples"
 SCHEMAS = {name: store.result_schema(experiment) for name, experiment in EXPERIMENTS.items()}
-SCHEMAS["problems"] = store.declare("problems", PROBLEM_COLUMNS)
+SCHEMAS["problems"] = store.declare("problems", store.PROBLEM_COLUMNS)
 MANUAL = "\n".join(file.read_text(encoding="utf-8") for file in CHECKOUT.glob("docs/formats*.md"))
 
 

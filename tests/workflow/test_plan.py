@@ -1,6 +1,7 @@
 import pytest
 from workflow.harness import CHECKOUT
 
+from boxbart.study.batches import Batches
 from boxbart.study.plan import Plan
 
 
@@ -14,12 +15,12 @@ def paper():
 
 
 def test_the_paper_scale_suits_a_queue(paper):
-    assert len(paper.batches) < 5000
-    assert max(batch.seconds for batch in paper.batches.values()) < 3600
+    assert len(Batches(paper)) < 5000
+    assert max(batch.seconds for batch in Batches(paper).values()) < 3600
 
 
 def test_each_run_is_in_one_batch(paper):
-    batched = [unit.key for batch in paper.batches.values() for unit in batch.units]
+    batched = [unit.key for batch in Batches(paper).values() for unit in batch.units]
     assert sorted(batched) == sorted({unit.key for units in paper.units.values() for unit in units})
 
 

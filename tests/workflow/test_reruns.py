@@ -46,7 +46,9 @@ def test_more_replicates_and_cells_reuse_the_finished_runs(finished_toy):
 def test_cores_and_batch_size_do_not_change_the_numbers(slice_run, tmp_path):
     study = Study(tmp_path, **slice_run.config, batch_seconds=1e-6)
     printed = study.build("--cores", 1)
-    assert len(outputs_of(printed, "run_batch")) == len(slice_run.stored_units())
+    assert len(outputs_of(printed, "boa_runs") | outputs_of(printed, "xbart_runs")) == len(
+        slice_run.stored_units()
+    )
     assert_same_results(study, slice_run)
 
 
@@ -65,7 +67,7 @@ def test_editing_one_algorithm_spares_the_others_experiments(edited, spared, tmp
     before = json.loads(study.call([sys.executable, "-c", PRINT_UNIT_KEYS]))
     for file in (study.source / "boxbart" / edited).rglob("*.py"):
         if "@intrinsic" in file.read_text(encoding="utf-8"):  # The kernels' deepest callees.
-            append(file, "EDITED = True\n")
+            append(file, "EDITED = bool(1)\n")
     after = json.loads(study.call([sys.executable, "-c", PRINT_UNIT_KEYS]))
     changed = {design for design in before if before[design] != after[design]}
     ours = {design for design in before if design.startswith(edited)}
@@ -81,19 +83,19 @@ def finished_checkout(smoke_run, tmp_path):
 
 
 def test_editing_a_figure_reruns_no_experiment(finished_checkout):
-    append(finished_checkout.source / "boxbart/report/boa/hierarchy.py", "EDITED = True\n")
+    append(finished_checkout.source / "boxbart/report/boa/hierarchy.py", "EDITED = bool(1)\n")
     printed = finished_checkout.run("--dry-run")
     assert "reports/smoke/figures/boa-fig17.pdf" in outputs_of(printed, "draw_figure")
     assert "reports/smoke/figures/boa-fig5.pdf" not in outputs_of(printed, "draw_figure")
-    assert not any(outputs_of(printed, rule) for rule in ("generate_problems", "run_batch", "collect"))
+    assert not any(outputs_of(printed, rule) for rule in ("generate_problems", "boa_runs", "store_parquet"))
 
 
 def test_editing_a_setting_reruns_only_what_it_touches(finished_checkout):
     finished_checkout.config["designs"] = {"boa_hierarchy": {"override": {"runs": 3}}}
     printed = finished_checkout.run("--dry-run")
-    batches = outputs_of(printed, "run_batch")
+    batches = outputs_of(printed, "boa_runs")
     assert batches
     assert all("/boa_hierarchy-" in batch for batch in batches)
-    assert outputs_of(printed, "collect") == {results_file("boa_hierarchy")}
+    assert outputs_of(printed, "store_parquet") == {results_file("boa_hierarchy")}
     assert "reports/smoke/figures/boa-fig17.pdf" in outputs_of(printed, "draw_figure")
     assert "reports/smoke/figures/boa-fig5.pdf" not in outputs_of(printed, "draw_figure")

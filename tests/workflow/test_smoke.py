@@ -20,9 +20,14 @@ def test_a_second_run_does_nothing(finished):
 def test_every_job_stays_within_what_it_declares(smoke_run):
     printed = min(smoke_run.glob(".snakemake/log/*")).read_text(encoding="utf-8")
     jobs = [job for job in announced_jobs(printed) if job.rule != "all"]
-    assert {"generate_problems", "run_batch", "collect", "draw_figure", "assemble_page"} <= {
-        job.rule for job in jobs
-    }
+    assert {
+        "generate_problems",
+        "boa_runs",
+        "xbart_runs",
+        "store_parquet",
+        "draw_figure",
+        "assemble_page",
+    } <= {job.rule for job in jobs}
     for job in jobs:
         log = (smoke_run / job.log).read_text(encoding="utf-8")
         seconds, cpu_seconds, megabytes = map(

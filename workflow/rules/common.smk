@@ -2,12 +2,14 @@ import re
 import sys
 from pathlib import Path
 
+from boxbart.report.catalog import ITEMS
 from boxbart.report.layout import Layout
-from boxbart.study import workdir
+from boxbart.study import batches, workdir
+from boxbart.study.carry import carried_files
 from boxbart.study.errors import StudyError
 from boxbart.study.interpreter import shell_safe_executable
 from boxbart.study.plan import Plan
-from boxbart.study.resources import needs
+from boxbart.study.resources import needs_in
 from boxbart.study.xbart.data import uci_sets
 from boxbart.study.xbart.presets import check_presets
 
@@ -23,31 +25,53 @@ def or_exit(function, *arguments):
 
 
 # The workflow's own files; results go to the working folder. In a checkout, relative paths survive a move.
-ROOT = Path() if Path(workflow.basedir).samefile(".") else Path(workflow.basedir)
+ROOT = Path(str(workflow.current_basedir)).parents[1]
+ROOT = Path() if ROOT.samefile(".") else ROOT
+# What a `module` statement puts before the paths in the rules.
+PREFIX = str(workflow.modifier.modify_path("data")).removesuffix("data")
 PLAN = or_exit(Plan.load, ROOT / "config", config)
 or_exit(check_presets, PLAN.config, config)
+BATCHES = batches.Batches(PLAN, Path(PREFIX, batches.FOLDER), or_exit(carried_files, PLAN))
 SCALE = PLAN.config.scale
-LAYOUT = Layout(PLAN, ROOT / "data" / "published")
+LAYOUT = Layout(PLAN, ROOT / "data" / "published", PREFIX)
 REPORT = LAYOUT.folder
-RECORDS = workdir.records_marker()
+RECORDS = local(workdir.records_marker())
 # Megabytes of memory for each megabyte of results: a file holds a run's settings once, and a frame on every row.
 EXPANSION = 100
+needs = needs_in(workflow)
 
 
 def any_of(names):
     return "|".join(map(re.escape, names))
 
 
+def undated(script):
+    return workdir.undated_copy(ROOT / "workflow" / "scripts" / script)
+
+
+def unprefixed(files):
+    """For files that the user names, or that all imports of this workflow share."""
+    return [local(str(file)) for file in files]
+
+
 def batch_of(wildcards):
     if "batch" in wildcards.keys():
-        return PLAN.batches[wildcards.batch]
-    return or_exit(PLAN.alone, wildcards.unit)
+        return or_exit(BATCHES.named, wildcards.batch)
+    return or_exit(BATCHES.alone, wildcards.unit)
+
+
+def batch_files(names, file):
+    return [f"{batches.FOLDER}/{name}/{file}" for name in names]
+
+
+def style_file(item):
+    return unprefixed([PLAN.config.style] if PLAN.config.style and ITEMS[item].kind == "figure" else [])
 
 
 def uci_files(wildcards):
     if PLAN.config.uci_folder is None:
         return [uci_sets.DOWNLOAD_FILE.format(name=wildcards.name)]
-    return uci_sets.files_in(PLAN.config.uci_folder, wildcards.name)
+    return unprefixed(uci_sets.files_in(PLAN.config.uci_folder, wildcards.name))
 
 
 def user_table(wildcards):
@@ -63,3 +87,6 @@ wildcard_constraints:
 
 onstart:
     or_exit(workdir.claim)
+    forcing = workflow.dag_settings
+    if forcing.forceall or forcing.forcerun or forcing.forcetargets:
+        batches.discard_unfinished()

@@ -1,6 +1,6 @@
 # Downloads and the reading of tables.
 
-from boxbart._sources import source_digest
+from boxbart.study.freshness.fingerprint import fingerprint
 from boxbart.study.xbart.data import prepared, uci_sets
 
 
@@ -15,15 +15,14 @@ rule download_uci:
     resources:
         **needs(seconds=30, megabytes=600),
     script:
-        "../scripts/download_uci.py"
+        undated("download_uci.py")
 
 
 rule prepare_uci:
     input:
         files=uci_files,
-        records=RECORDS,
     output:
-        prepared.UCI_FILE,
+        local(prepared.UCI_FILE),
     log:
         "logs/data/{name}-{content}.log",
     localrule: True
@@ -31,15 +30,15 @@ rule prepare_uci:
     resources:
         **needs(seconds=30, megabytes=600),
     params:
-        code=lambda wildcards: source_digest("boxbart.study.xbart.data.uci"),
+        code=lambda wildcards: fingerprint("boxbart.study.xbart.data.uci:prepare").digest,
     script:
-        "../scripts/prepare_uci.py"
+        undated("prepare_uci.py")
 
 
 # The file is named after its values, so it is never out of date.
 rule prepare_table:
     output:
-        prepared.USER_FILE,
+        local(prepared.USER_FILE),
     log:
         "logs/data/table-{content}.log",
     localrule: True
@@ -49,4 +48,4 @@ rule prepare_table:
     params:
         table=user_table,
     script:
-        "../scripts/prepare_table.py"
+        undated("prepare_table.py")

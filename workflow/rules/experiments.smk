@@ -1,70 +1,85 @@
-from boxbart.study.plan import Fingerprinted
-from boxbart.study.units import UNIT_FILE
+# A batch is named after its units, their code and their libraries, so a change to any of these makes a new job.
 
-PROBLEMS_FILE = f"data/problems/{SCALE}/{{design}}.parquet"
-BATCH_FILE = f"data/work/{SCALE}/batches/{{batch}}.parquet"
+from boxbart.study.batches import FOLDER, PROBLEMS, ROWS, STAMPS, WAITING_FILE
 
 
 rule generate_problems:
     input:
-        RECORDS,
+        lambda wildcards: unprefixed(batch_of(wildcards).user_files),
     output:
-        PROBLEMS_FILE,
+        f"{FOLDER}/{{batch}}/{PROBLEMS}",
     log:
-        f"logs/{SCALE}/problems/{{design}}.log",
+        f"logs/{SCALE}/problems/{{batch}}.log",
+    localrule: True
     threads: 1
     resources:
-        **needs(seconds=lambda wildcards: 5 + 0.05 * len(PLAN.problems(wildcards.design)), megabytes=400),
+        **needs(seconds=lambda wildcards: 5 + 0.05 * len(batch_of(wildcards).units), megabytes=400),
     params:
-        problems=lambda wildcards: Fingerprinted(PLAN.problems(wildcards.design)),
+        batch=batch_of,
     script:
-        "../scripts/generate_problems.py"
+        undated("generate_problems.py")
 
 
-# A batch whose runs are stored only gathers them. Its inputs must not be ancient(): while such an input is due
-# to be made again, Snakemake overlooks every change downstream of it.
-rule run_batch:
+rule boa_runs:
     input:
-        problems=lambda wildcards: PROBLEMS_FILE.format(design=batch_of(wildcards).design),
-        data=lambda wildcards: batch_of(wildcards).input_files,
+        problems=lambda wildcards: batch_files([batch_of(wildcards).name], PROBLEMS)[0],
+        data=lambda wildcards: unprefixed(batch_of(wildcards).prepared_files),
+        users=lambda wildcards: unprefixed(batch_of(wildcards).user_files),
     output:
-        BATCH_FILE,
+        rows=f"{FOLDER}/{{batch}}/{ROWS}",
+        stamps=f"{FOLDER}/{{batch}}/{STAMPS}",
     log:
         f"logs/{SCALE}/batches/{{batch}}.log",
+    wildcard_constraints:
+        batch=r"boa/[^/]+",
     threads: lambda wildcards: batch_of(wildcards).threads
     resources:
         **needs(
             seconds=lambda wildcards: batch_of(wildcards).seconds,
             megabytes=lambda wildcards: batch_of(wildcards).megabytes,
+            threads=lambda wildcards: batch_of(wildcards).threads,
         ),
     params:
         batch=batch_of,
     script:
-        "../scripts/run_batch.py"
+        undated("run_batch.py")
 
 
-use rule run_batch as run_alone with:
+use rule boa_runs as xbart_runs with:
+    wildcard_constraints:
+        batch=r"xbart/[^/]+",
+
+
+use rule boa_runs as benchmark_runs with:
+    wildcard_constraints:
+        batch=r"benchmark/[^/]+",
+
+
+use rule boa_runs as run_alone with:
     output:
-        UNIT_FILE,
+        local(WAITING_FILE),
     log:
         f"logs/{SCALE}/units/{{unit}}.log",
 
 
-rule collect:
+rule store_parquet:
     input:
-        batches=lambda wildcards: expand(BATCH_FILE, batch=PLAN.batches_of(wildcards.design)),
+        rows=lambda wildcards: batch_files(BATCHES.of_design(wildcards.design), ROWS),
+        problems=lambda wildcards: batch_files(BATCHES.of_design(wildcards.design), PROBLEMS),
+        carried=lambda wildcards: unprefixed(BATCHES.carried_files(wildcards.design)),
         records=RECORDS,
     output:
-        LAYOUT.results_file,
-        f"{REPORT}/data/{{design}}.parquet",
+        rows=LAYOUT.results_file,
+        linked=f"{REPORT}/data/{{design}}.parquet",
+        problems=f"data/problems/{SCALE}/{{design}}.parquet",
     log:
-        f"logs/{SCALE}/collect/{{design}}.log",
+        f"logs/{SCALE}/results/{{design}}.log",
     localrule: True
     threads: 1
     resources:
         **needs(seconds=5, megabytes=400, per_input_megabyte=EXPANSION),
     params:
-        experiment=lambda wildcards: PLAN.config.designs[wildcards.design].experiment,
-        units=lambda wildcards: Fingerprinted(unit.key for unit in PLAN.units[wildcards.design]),
+        request=lambda wildcards: PLAN.request(wildcards.design),
+        units=lambda wildcards: PLAN.request(wildcards.design).digest,
     script:
-        "../scripts/collect.py"
+        "../scripts/store_parquet.py"

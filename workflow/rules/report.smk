@@ -8,11 +8,14 @@ from boxbart.study.changes import same_config
 rule draw_figure:
     input:
         results=lambda wildcards: expand(LAYOUT.results_file, design=ITEMS[wildcards.item].needs),
-        published=lambda wildcards: LAYOUT.results(wildcards.item).published_files,
+        published=lambda wildcards: unprefixed(LAYOUT.results(wildcards.item).published_files),
+        table_notes=lambda wildcards: unprefixed(LAYOUT.results(wildcards.item).table_notes.values()),
+        style=lambda wildcards: style_file(wildcards.item),
         records=RECORDS,
     output:
         pdf=f"{REPORT}/figures/{{item}}.pdf",
         png=report(f"{REPORT}/figures/{{item}}.png", category="Figures"),
+        svg=f"{REPORT}/figures/{{item}}.svg",
         entry=LAYOUT.entry_file,
     log:
         f"logs/{SCALE}/items/{{item}}.log",
@@ -57,8 +60,8 @@ rule join_scorecards:
 
 rule rule_graph:
     input:
-        snakefile=ROOT / "Snakefile",
-        rules=sorted(ROOT.glob("workflow/rules/*.smk")),
+        snakefile=local(str(ROOT / "Snakefile")),
+        rules=unprefixed(sorted(ROOT.glob("workflow/rules/*.smk"))),
     output:
         f"{REPORT}/{RULE_GRAPH_FILE}",
     log:
@@ -73,9 +76,7 @@ rule rule_graph:
 
 rule assemble_page:
     input:
-        files=lambda wildcards: [
-            LAYOUT.files(item)[n] for item in LAYOUT.items(wildcards.page) for n in (0, 1)
-        ],
+        files=lambda wildcards: [file for item in LAYOUT.items(wildcards.page) for file in LAYOUT.files(item)],
         entries=lambda wildcards: [
             LAYOUT.entry_file.format(item=i.name) for i in LAYOUT.items(wildcards.page)
         ],

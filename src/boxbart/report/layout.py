@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from boxbart._sources import source_digest
 from boxbart.report.catalog import ITEMS, SECTIONS, items_of
 from boxbart.report.items import Item, Results, Section
+from boxbart.study.freshness.fingerprint import fingerprint
 from boxbart.study.plan import Plan
+from boxbart.study.xbart.data.user import notes_file
 
 INDEX = "index"
 
@@ -15,6 +16,8 @@ INDEX = "index"
 class Layout:
     plan: Plan
     published_folder: Path
+    prefix: str = ""
+    """Snakemake puts this before a rule's paths, but not before those in its parameters."""
 
     @property
     def folder(self) -> str:
@@ -45,21 +48,27 @@ class Layout:
 
     def files(self, item: Item) -> list[str]:
         stem = f"{self.folder}/{'figures' if item.kind == 'figure' else 'tables'}/{item.name}"
-        extensions = ("pdf", "png") if item.kind == "figure" else ("csv", "tex")
+        extensions = ("pdf", "png", "svg") if item.kind == "figure" else ("csv", "tex")
         return [f"{stem}.{extension}" for extension in extensions]
 
     def results(self, name: str) -> Results:
         item, designs = ITEMS[name], self.plan.config.designs
         return Results(
             {
-                design: (self.results_file.format(design=design), designs[design].experiment)
+                design: (self.prefix + self.results_file.format(design=design), designs[design].experiment)
                 for design in item.needs
             },
             [str(self.published_folder / f"{table}.csv") for table in item.published],
+            [key for design in item.needs for key in self.plan.added(design)],
+            table_notes={
+                name: notes_file(name, table)
+                for name, table in self.plan.config.tables.items()
+                if "xbart_user_tables" in item.needs
+            },
         )
 
     def code(self, name: str) -> str:
-        return source_digest(ITEMS[name].make.__module__, "boxbart.report.render")
+        return fingerprint(ITEMS[name].function, "boxbart.report.render:render").digest
 
     def scale_note(self, name: str) -> str:
         """The end of the item's caption: what this run left out of the full protocol."""

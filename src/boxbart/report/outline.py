@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from boxbart._sources import source_digest
 from boxbart.report.catalog import items_of
 from boxbart.report.items import Item
 from boxbart.report.layout import Layout
+from boxbart.study.freshness.fingerprint import fingerprint
 from boxbart.study.seeds import digest
 
 
@@ -49,7 +49,8 @@ def outline(layout: Layout, page: str, arguments: str) -> dict[str, Any]:
 def page_code() -> str:
     templates = sorted((Path(__file__).parent / "templates").iterdir())
     return digest(
-        source_digest("boxbart.report.page"), [file.read_text(encoding="utf-8") for file in templates]
+        fingerprint("boxbart.report.page:assemble").digest,
+        [file.read_text(encoding="utf-8") for file in templates],
     )
 
 
@@ -60,7 +61,7 @@ def _describe(layout: Layout, item: Item, rendered: bool) -> dict[str, Any]:
         "label": item.label,
         "title": item.title,
         "needs": list(item.needs),
-        "entry": layout.entry_file.format(item=item.name) if rendered else None,
+        "entry": layout.prefix + layout.entry_file.format(item=item.name) if rendered else None,
         "links": [Path(file).relative_to(layout.folder).as_posix() for file in layout.files(item)],
         "scale_note": layout.scale_note(item.name),
     }

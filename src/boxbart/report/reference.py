@@ -12,9 +12,8 @@ from boxbart.report.catalog import ITEMS
 from boxbart.report.items import Results
 from boxbart.report.page import assemble
 from boxbart.report.render import join_scorecards, render, write_text
+from boxbart.study.carry import OUTLINE_FILE
 from boxbart.study.errors import StudyError
-
-OUTLINE_FILE = "outline.json"
 
 
 def publish(outline: dict[str, Any], data_files: Sequence[str], published: Path, folder: Path) -> None:

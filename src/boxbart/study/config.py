@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 import yaml
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, FilePath, ValidationError
 
 from boxbart.study.boa.keys import BoaKeys
 from boxbart.study.errors import StudyError, suggest
@@ -16,6 +16,7 @@ from boxbart.study.xbart.keys import XbartKeys
 Scale = Literal["smoke", "laptop", "paper"]
 DEFAULT_SCALE = "laptop"
 MAX_REPLICATES = 10_000
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 class Fewer(Strict):
@@ -37,17 +38,31 @@ class Design(Strict):
     fewer: list[Fewer] = Field(default=[])
 
 
+class Carry(Strict):
+    """Runs to take over from a reference report, whatever has changed in the code since."""
+
+    reference: Path
+    rerun: list[dict[str, Any]] = Field(default=[])
+    """Cells with these settings run anyway."""
+
+
 class Config(BoaKeys, XbartKeys):
     scale: Scale = "laptop"
     seed: int = Field(ge=0)
     batch_seconds: float = Field(gt=0)
     hboa_binary: Path | None = None
     edaspy_python: Path | None = None
+    style: FilePath | None = None
+    carry: Carry | None = None
     designs: dict[str, Design]
 
 
 def load_config(folder: Path, changes: Mapping[str, Any]) -> Config:
     """Read `folder/*/paper.yaml` and the scale's files, and lay the user's changes over them."""
+    # YAML reads a key whose entries are all commented out as null.
+    changes = {
+        key: value for key, value in changes.items() if value is not None or key not in Config.model_fields
+    }
     scale = changes.get("scale", DEFAULT_SCALE)
     if scale not in get_args(Scale):
         raise StudyError(f"config: scale: {scale!r} is not one of {', '.join(get_args(Scale))}")
@@ -86,7 +101,7 @@ def _with_subclasses(model: type[BaseModel]) -> list[type[BaseModel]]:
 
 def _read(file: Path) -> dict[str, Any]:
     try:
-        return yaml.safe_load(file.read_bytes()) or {}
+        return yaml.load(file.read_bytes(), _LOADER) or {}
     except yaml.YAMLError as error:
         raise StudyError(f"config: {file} is not valid YAML: {error}") from None
 

@@ -19,6 +19,14 @@ def cells(config: Config, name: str) -> list[Cell]:
 
 def replicated_cells(config: Config, name: str) -> list[tuple[Cell, int]]:
     """The same, each with its number of replicates."""
+    return [(cell, replicates) for cell, replicates in _all_cells(config, name) if not cell.missing_library()]
+
+
+def missing_libraries(config: Config, name: str) -> list[str]:
+    return sorted({library for cell, _ in _all_cells(config, name) if (library := cell.missing_library())})
+
+
+def _all_cells(config: Config, name: str) -> list[tuple[Cell, int]]:
     design = config.designs[name]
     if design.experiment not in EXPERIMENTS:
         hint = suggest(design.experiment, EXPERIMENTS)
@@ -91,7 +99,7 @@ def _skipped_combinations(config: Config, design: Design, full: list[dict[str, A
 
 def _matched(config: Config, settings: list[dict[str, Any]], rule: dict[str, Any]) -> str:
     """The levels that the rule picks out, in words. Empty if it matches nothing."""
-    matched = [one for one in settings if _matches(config, one, rule)]
+    matched = [one for one in settings if matches(config, one, rule)]
     return " and ".join(f"{key} = {', '.join(_levels(matched, key))}" for key in rule if matched)
 
 
@@ -108,12 +116,12 @@ def _settings(config: Config, name: str) -> Iterator[dict[str, Any]]:
             continue
         for levels in product(*(_as_levels(config, value) for value in factors.values())):
             settings = dict(zip(factors, levels, strict=True))
-            if not any(_matches(config, settings, rule) for rule in design.skip):
+            if not any(matches(config, settings, rule) for rule in design.skip):
                 yield settings
 
 
 def _replicates(config: Config, design: Design, settings: dict[str, Any]) -> int:
-    limits = [fewer.replicates for fewer in design.fewer if _matches(config, settings, fewer.where)]
+    limits = [fewer.replicates for fewer in design.fewer if matches(config, settings, fewer.where)]
     return min([design.replicates, *limits])
 
 
@@ -123,7 +131,7 @@ def _is_on(config: Config, switch: object, name: str) -> bool:
     return bool(getattr(config, str(switch)))
 
 
-def _matches(config: Config, settings: dict[str, Any], rule: dict[str, Any]) -> bool:
+def matches(config: Config, settings: dict[str, Any], rule: dict[str, Any]) -> bool:
     return all(settings.get(key) in _as_levels(config, value) for key, value in rule.items())
 
 

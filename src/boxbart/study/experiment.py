@@ -26,6 +26,10 @@ class Cell(BaseModel):
         """Files that the user's code reads, as the config declares them."""
         return ()
 
+    def missing_library(self) -> str | None:
+        """A library that a run needs and that is not installed. Such a cell is left out of the plan."""
+        return None
+
     def seed_settings(self) -> dict[str, Any]:
         """What a run's seed is hashed from. Without the defaults, a setting added later changes no seed."""
         return self.model_dump(mode="json", exclude_defaults=True)
@@ -63,3 +67,9 @@ class Experiment:
     results: Mapping[str, type]
     """The measured columns: int, float, bool or str. Any may be None."""
     cost: Callable[[Any], Cost]
+
+    @property
+    def stage(self) -> str:
+        """Which of the rules `boa_runs`, `xbart_runs` and `benchmark_runs` runs it."""
+        package = self.run.split(".")[2]
+        return {"boa": "boa", "benchmarks": "benchmark"}.get(package, "xbart")

@@ -1,7 +1,7 @@
-"""The study as jobs: each design's units, packed into batches by expected cost."""
+"""The study as a config describes it: each design's units."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,83 +9,68 @@ from typing import Any
 
 from boxbart.study import designs
 from boxbart.study.config import Config, load_config
-from boxbart.study.errors import StudyError
+from boxbart.study.freshness import modules, reads
 from boxbart.study.registry import EXPERIMENTS
 from boxbart.study.seeds import digest
-from boxbart.study.units import Problem, Unit, replicate_cell
+from boxbart.study.units import Unit, replicate_cell
 
 
 @dataclass(frozen=True)
-class Batch:
-    """The units of one job. It is named after them, so a changed setting or kernel makes a new job."""
+class Request:
+    """What a design's table must hold."""
 
-    design: str
-    units: tuple[Unit, ...]
-
-    @cached_property
-    def name(self) -> str:
-        return f"{self.design}-{digest([unit.key for unit in self.units])}"
+    experiment: str
+    units: list[Unit]
+    planned_at: float
+    """A run that was stored before this time counts as reused."""
 
     @property
-    def threads(self) -> int:
-        return max(unit.cost.threads for unit in self.units)
-
-    @property
-    def seconds(self) -> float:
-        return sum(unit.cost.seconds for unit in self.units)
-
-    @property
-    def megabytes(self) -> float:
-        return max(unit.cost.megabytes for unit in self.units)
-
-    @property
-    def input_files(self) -> list[str]:
-        return sorted({file for unit in self.units for file in unit.cell.input_files()})
-
-
-class Fingerprinted(tuple[Any, ...]):
-    """A job's parameter that Snakemake records, and prints when it changes, as a digest and not in full."""
-
-    def __repr__(self) -> str:
-        return digest(super().__repr__())
+    def digest(self) -> str:
+        return digest(self.experiment, [unit.key for unit in self.units])
 
 
 class Plan:
-    def __init__(self, config: Config, protocol: Config) -> None:
-        self.config = config
-        self.protocol = protocol
-        self.units = {design: self._units(design) for design in config.designs}
-        self.batches: dict[str, Batch] = {}
-        self._batch_of: dict[str, str] = {}
-        for design, units in self.units.items():
-            # A unit that several designs share is run by the first of them.
-            for batch in _pack(
-                design, [u for u in units if u.key not in self._batch_of], config.batch_seconds
-            ):
-                self.batches[batch.name] = batch
-                self._batch_of |= {unit.key: batch.name for unit in batch.units}
+    def __init__(self, folder: Path, changes: Mapping[str, Any]) -> None:
+        """`folder` holds the shipped config, and `changes` are the user's."""
+        modules.allow_imports_from_working_folder()
+        reads.start_watching()
+        self._folder, self._planned_at = folder, time.time()
+        self._flat_changes = {key: value for key, value in changes.items() if not isinstance(value, Mapping)}
+        self._has_only_flat_changes = len(self._flat_changes) == len(changes)
+        self._departures: dict[str, str] = {}
+        self._added: dict[str, list[str]] = {}
+        self.config = load_config(folder, changes)
+        self.protocol = load_config(folder, {"scale": "paper"})
+        self.units = {design: self._units(design) for design in self.config.designs}
 
     @classmethod
     def load(cls, folder: Path, changes: Mapping[str, Any]) -> "Plan":
-        return cls(load_config(folder, changes), load_config(folder, {"scale": "paper"}))
+        return cls(folder, changes)
 
-    def batches_of(self, design: str) -> list[str]:
-        return list(dict.fromkeys(self._batch_of[unit.key] for unit in self.units[design]))
-
-    def alone(self, key: str) -> Batch:
-        """One unit as a job of its own."""
-        if key not in self._batch_of:
-            raise StudyError(
-                f"No run has the key {key}: the config or the code has changed since it was made."
-            )
-        batch = self.batches[self._batch_of[key]]
-        return Batch(batch.design, tuple(unit for unit in batch.units if unit.key == key))
-
-    def problems(self, design: str) -> list[Problem]:
-        return list({unit.problem.key: unit.problem for unit in self.units[design]}.values())
+    def request(self, design: str) -> Request:
+        return Request(self.config.designs[design].experiment, self.units[design], self._planned_at)
 
     def departures(self, design: str) -> str:
-        return designs.departures(self.config, self.protocol, design)
+        if design not in self._departures:
+            absent = designs.missing_libraries(self.config, design)
+            notes = [designs.departures(self.config, self.protocol, design)]
+            notes += [f"without {library}, which is not installed" for library in absent]
+            self._departures[design] = "; ".join(filter(None, notes))
+        return self._departures[design]
+
+    def added(self, design: str) -> list[str]:
+        """The units of the cells that the shipped design has neither at this scale nor at the paper's."""
+        if design not in self._added and not self._has_only_flat_changes:
+            configs = [config for config in self._shipped if design in config.designs]
+            shipped = {cell.model_dump_json() for config in configs for cell in designs.cells(config, design)}
+            units = self.units[design]
+            self._added[design] = [unit.key for unit in units if unit.cell.model_dump_json() not in shipped]
+        return self._added.get(design, [])
+
+    @cached_property
+    def _shipped(self) -> list[Config]:
+        flat = self._flat_changes | {"uci": self.config.uci}
+        return [load_config(self._folder, flat | {"scale": scale}) for scale in {self.config.scale, "paper"}]
 
     def _units(self, name: str) -> list[Unit]:
         experiment = self.config.designs[name].experiment
@@ -94,19 +79,4 @@ class Plan:
             for cell, replicates in designs.replicated_cells(self.config, name)
             for unit in replicate_cell(EXPERIMENTS[experiment], cell, replicates, self.config.seed)
         ]
-        # Replicate by replicate, so that adding more leaves the earlier batches as they are.
         return sorted(units, key=lambda unit: unit.replicate)
-
-
-def _pack(design: str, units: list[Unit], budget: float) -> Iterator[Batch]:
-    kinds = defaultdict(list)
-    for unit in units:
-        kinds[unit.code, unit.cost.threads].append(unit)
-    for alike in kinds.values():
-        start, seconds = 0, 0.0
-        for index, unit in enumerate(alike):
-            if index > start and seconds + unit.cost.seconds > budget:
-                yield Batch(design, tuple(alike[start:index]))
-                start, seconds = index, 0.0
-            seconds += unit.cost.seconds
-        yield Batch(design, tuple(alike[start:]))

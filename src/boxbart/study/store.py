@@ -18,7 +18,16 @@ FORMAT_VERSION = 1
 _SEAL = b"boxbart.contents"
 _TYPES = {int: pa.int64(), float: pa.float64(), bool: pa.bool_(), str: pa.string()}
 _JSON_TYPES = {"integer": int, "number": float, "boolean": bool}
-PROVENANCE = {"replicate": int, "seed": int, "unit": str, "code": str, "machine": str, "unit_seconds": float}
+PROVENANCE = {
+    "replicate": int,
+    "seed": int,
+    "unit": str,
+    "code": str,
+    "machine": str,
+    "unit_seconds": float,
+    "carried_from": str,
+}
+PROBLEM_COLUMNS = {"problem": str, "settings": str, "seed": int, "recipe": str}
 
 
 def declare(table: str, columns: dict[str, type]) -> pa.Schema:

@@ -2,10 +2,8 @@
 
 import inspect
 import random
-import sys
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from pkgutil import iter_modules, resolve_name
 from types import ModuleType
 from typing import Any
@@ -14,8 +12,6 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from boxbart.study.schema import ReadsFiles
-
-sys.path.append(str(Path.cwd()))
 
 
 class Code(ReadsFiles):
