@@ -70,7 +70,7 @@ def loops(results: Results) -> tuple[pd.DataFrame, str]:
     rows = measured(results, "bench_loops")
     rows["rate"] = rows["operations"] / rows["seconds"] / 1e9
     bare = where(rows, entrant="bare")
-    limits = means(where(bare, rows=bare["rows"].min()), ["work"], "rate").reindex(_LOOPS)
+    limits = means(bare[bare["rows"] == bare["rows"].min()], ["work"], "rate").reindex(_LOOPS)
     lines = [
         (_LOOPS[work], size, rate, limits[work], f"{rate / limits[work]:.0%}")
         for (work, size), rate in means(where(rows, entrant=OURS), ["work", "rows"], "rate").items()
