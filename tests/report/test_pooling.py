@@ -25,7 +25,9 @@ def curves(axes):
 
 
 def published_points(figure):
-    return sum(len(line.get_xdata()) for axes in figure.axes for line in axes.lines if line.get_mfc() == "none")
+    return sum(
+        len(line.get_xdata()) for axes in figure.axes for line in axes.lines if line.get_mfc() == "none"
+    )
 
 
 def test_two_orders_of_trap_are_drawn_apart():
@@ -44,7 +46,8 @@ def test_two_orders_of_trap_are_drawn_apart():
 
 
 @pytest.mark.parametrize(
-    "name", ["boa-fig3", "boa-fig6", "boa-fig10", "boa-fig13", "boa-design-effect", "boa-frontier", "boa-scaling"]
+    "name",
+    ["boa-fig3", "boa-fig6", "boa-fig10", "boa-fig13", "boa-design-effect", "boa-frontier", "boa-scaling"],
 )
 def test_a_trap_6_figure_says_so_and_has_no_published_points(name):
     results = reference()
@@ -89,7 +92,7 @@ def test_a_table_gets_a_block_for_each_metric():
 
 def test_a_summary_refuses_to_pool_unless_told_to():
     rows = reference().with_copies(DESIGN, k=6)[DESIGN]
-    with pytest.raises(ValueError, match="would pool cells. They differ in: k"):
+    with pytest.raises(ValueError, match=r"would pool cells\. They differ in: k"):
         estimate(rows, ["penalty", "pressure"], "msa")
     pooled = estimate(rows, ["penalty", "pressure"], "msa", over=["k"])
     alone = estimate(rows.query("k == 5"), ["penalty", "pressure"], "msa")

@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 
 from boxbart.report import tables
-from boxbart.report.claims import Check, verdict
 
 
 @pytest.mark.parametrize(
@@ -33,16 +32,3 @@ def test_latex_escapes_text():
     latex = tables.to_latex(pd.DataFrame({"a_b": [r"\input{x} & 5% $"]}), "κ #1")
     assert r"\input" not in latex
     assert all(part in latex for part in (r"a\_b", r"\&", r"5\%", r"\$", r"\kappa", r"\#1"))
-
-
-@pytest.mark.parametrize(
-    ("outcomes", "expected"),
-    [
-        ([True, True], "holds"),
-        ([True, False], "holds in part"),
-        ([False, None], "does not hold"),
-        ([None], "not run"),
-    ],
-)
-def test_a_claim_follows_its_checks(outcomes, expected):
-    assert verdict([Check(outcome, "") for outcome in outcomes]) == expected

@@ -176,5 +176,5 @@ def shared_legend(figure: Figure, columns: int = 5, last: tuple[str, ...] = ()) 
 
 
 def literal(text: str) -> str:
-    """A user's text, kept from being read as mathematics."""
-    return text.replace("$", r"\$")
+    """A user's text, kept from being read as mathematics, or as a label that legends leave out."""
+    return " " * text.startswith("_") + text.replace("$", r"\$")

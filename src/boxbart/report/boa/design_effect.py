@@ -132,7 +132,9 @@ def _plot_against_cost(axes: Axes, rows: pd.DataFrame, quantity: str) -> None:
     cost = points(rows, "evaluations")[[*SETTING, "mean"]].rename(columns={"mean": "evaluations"})
     looks = penalty_series(rows["penalty"])
     ring = _RING | {"markersize": style.marker_size(2.6), "color": style.ink(), "label": _FIRST}
-    for penalty, line in points(rows, quantity).merge(cost).dropna(subset="mean").groupby("penalty"):
+    for penalty, line in (
+        points(rows, quantity).merge(cost).dropna(subset="mean").groupby("penalty", sort=False)
+    ):
         style.plot_estimates(axes, line["evaluations"], line, **looks[str(penalty)])
         axes.plot(*line[["evaluations", "mean"]].iloc[0], **ring)
     axes.set(xlabel="evaluations")

@@ -84,7 +84,7 @@ def overlapping(results: Results) -> tuple[Figure, str]:
     figure, all_axes = style.panels(len(problems), len(quantities), height=2.3)
     for row, (problem, rows) in zip(all_axes.reshape(len(problems), -1), problems, strict=True):
         for axes, (quantity, name) in zip(row, quantities.items(), strict=True):
-            for penalty, line in points(rows, quantity).groupby("penalty"):
+            for penalty, line in points(rows, quantity).groupby("penalty", sort=False):
                 plot_series(axes, line["pressure"], line, looks[str(penalty)])
             axes.set(ylabel=name, xticks=sorted(set(rows["pressure"])))
         row[1].set(title=style.literal(problem_name(*problem)))
@@ -110,7 +110,7 @@ def scaling(results: Results) -> tuple[Figure, str]:
     rows = results["boa_scaling"]
     figure, all_axes = style.panels(1, 3)
     looks, fits = penalty_series(rows["penalty"]), []
-    for penalty, runs in rows.groupby("penalty"):
+    for penalty, runs in rows.groupby("penalty", sort=False):
         for axes, (quantity, label) in zip(
             all_axes, (QUANTITY_NAMES | {"population": "population n"}).items(), strict=True
         ):

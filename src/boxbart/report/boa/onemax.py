@@ -72,7 +72,7 @@ def onemax_edges(results: Results) -> tuple[Figure, str]:
         axes.set(title=style.literal(title), xlabel="generation", ylabel="edges", xticks=GENERATIONS[::2])
         axes.legend()
     sizes, looks = all_axes[len(groups)], penalty_series(rows["penalty"])
-    for penalty, line in points(rows, "population").groupby("penalty"):
+    for penalty, line in points(rows, "population").groupby("penalty", sort=False):
         plot_series(sizes, line["pressure"], line, looks[str(penalty)])
     sizes.set(title="population needed (not in the paper)", xlabel=pressure_name(rows), ylabel="population n")
     style.log_axis(sizes.yaxis)

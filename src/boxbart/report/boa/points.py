@@ -53,7 +53,10 @@ def points(rows: pd.DataFrame, quantity: str) -> pd.DataFrame:
     summary.loc[summary["censored"].astype(bool), ["mean", "low", "high"]] = float("nan")
     if quantity in _SHARES:
         summary[["low", "high"]] = summary[["low", "high"]].clip(0, 1)
-    return summary.sort_values(SETTING)
+    # Series keep the config's order, in which a user's come last.
+    series = [name for name in SETTING if name not in ("length", "pressure")]
+    summary["series"] = summary.groupby(series, sort=False, dropna=False).ngroup()
+    return summary.sort_values(["series", "length", "pressure"]).drop(columns="series")
 
 
 def as_published(points: pd.DataFrame) -> pd.DataFrame:
@@ -78,10 +81,6 @@ def penalty_series(penalties: Iterable[str]) -> dict[str, Look]:
         penalty: style.series_style(index) | {"label": style.literal(penalty_name(penalty))}
         for index, penalty in enumerate(order)
     }
-
-
-def penalty_style(penalty: str) -> Look:
-    return {name: value for name, value in penalty_series([penalty])[penalty].items() if name != "label"}
 
 
 def problem_name(problem: str, k: float, length: int | None = None) -> str:

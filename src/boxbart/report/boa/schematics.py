@@ -42,7 +42,7 @@ def networks(results: Results) -> tuple[Figure, str]:
     _draw_network(learned, places, coloured, "learned, in the last generation" if len(run) else "censored")
     for label, colour in (("correct", CORRECT), ("spurious", SPURIOUS)):
         learned.plot([], [], color=colour, label=label)
-    learned.legend(loc="center")
+    style.shared_legend(figure)
     correct = int(edges["correct"].sum())
     return figure, (
         f"On {conditions(cell)}, one run learned {correct} correct edges and {len(edges) - correct} spurious ones."

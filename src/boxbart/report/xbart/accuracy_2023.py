@@ -50,9 +50,7 @@ def simulation_time(results: Results) -> tuple[Figure, str]:
 @item("table", "xbart2023-table3", "Table 3", "Real data", ["xbart2023_real"], shows=[*REAL, *METHOD])
 def table3(results: Results) -> tuple[pd.DataFrame, str]:
     rows = results["xbart2023_real"]
-    absent = (
-        "" if (rows["source"] == "uci").any() else " The paper's UCI sets were not run; uci=true adds them."
-    )
+    absent = "" if (rows["source"] == "uci").any() else " The UCI sets were not run; uci=true adds them."
     return comparison.methods_table(rows, ["data", "source", "rows", "predictors"]), (
         "Mean test RMSE over random splits, with five sixths for training. The bundled sets ship inside "
         f"scikit-learn and statsmodels, and are not the paper's.{absent} {comparison.winners(rows)}"

@@ -15,6 +15,8 @@ from boxbart.study.xbart.cells import MethodCell, SimulatedCell
 
 SIMULATED = ["function", "n", "p", "kappa", "predictors", "noise"]
 REAL = ["source", "data"]
+PEERS = ("authors_xbart", "stochtree")
+"""Other implementations of XBART. They run only where installed, and on fewer data sets."""
 METHOD = ["method", "changes"]
 FUNCTION_NAMES = {"single_index": "single index", "trig_poly": "trig + poly", "friedman": "Friedman"}
 UNCHANGED = "{}"  # The `changes` of a preset as it stands.
@@ -121,6 +123,8 @@ def methods_table(rows: pd.DataFrame, shown: Sequence[str]) -> pd.DataFrame:
 
 def run_by_all(rows: pd.DataFrame) -> pd.DataFrame:
     """The rows of the data sets on which the most methods ran: averages over different ones would not compare."""
+    if not (peer := rows["estimator"].isin(PEERS)).all():
+        rows = rows[~peer]
     methods = rows.groupby([*setting_of(rows), "replicate"], dropna=False)["label"].transform("nunique")
     return rows[methods == methods.max()]
 
@@ -130,8 +134,13 @@ def winners(rows: pd.DataFrame) -> str:
     errors = shared.groupby([*setting_of(rows), "label"], dropna=False)["rmse"].mean().unstack()
     counts = errors.idxmin(axis=1).value_counts()
     listed = "; ".join(f"{label} in {count}" for label, count in counts.items())
-    which = " that all methods ran" * (len(shared) < len(rows))
-    return f"Of {len(errors)} settings{which}, the lowest mean RMSE goes to: {listed}."
+    left_out = rows["estimator"].isin(PEERS) & ~rows["estimator"].isin(shared["estimator"])
+    which = " that all methods ran" * (len(shared) < (~left_out).sum())
+    peers = (
+        " This leaves out the other implementations of XBART, which may have fewer replicates; a table of their own "
+        "compares them with ours on the same data."
+    )
+    return f"Of {len(errors)} settings{which}, the lowest mean RMSE goes to: {listed}.{peers * bool(left_out.any())}"
 
 
 def method_styles(rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
