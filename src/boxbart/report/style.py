@@ -66,14 +66,14 @@ def use_style(style_file: str | Path | None = None) -> None:
     mpl.rcParams["lines.marker"] = "None"
 
 
-def _read_style(file: str | Path) -> mpl.RcParams:
+def _read_style(file: str | Path) -> dict[Any, Any]:
     try:
         # matplotlib only logs a line that it does not know.
         for line in Path(file).read_text(encoding="utf-8").splitlines():
             key, colon, _ = map(str.strip, line.partition("#")[0].partition(":"))
             if key and not (colon and key in mpl.rcParams):
                 raise ValueError(f"{line.strip()!r} sets nothing in matplotlib{suggest(key, mpl.rcParams)}")
-        return mpl.rc_params_from_file(file, fail_on_error=True, use_default_template=False)
+        return dict(mpl.rc_params_from_file(file, fail_on_error=True, use_default_template=False))
     except (OSError, ValueError) as error:
         raise StudyError(f"The style file {file} cannot be used: {error}") from error
 

@@ -131,7 +131,7 @@ def frontier(results: Results) -> tuple[Figure, str]:
 def _plot_against_cost(axes: Axes, rows: pd.DataFrame, quantity: str) -> None:
     cost = points(rows, "evaluations")[[*SETTING, "mean"]].rename(columns={"mean": "evaluations"})
     looks = penalty_series(rows["penalty"])
-    ring = _RING | {"markersize": style.marker_size(2.6), "color": style.ink(), "label": _FIRST}
+    ring: Look = _RING | {"markersize": style.marker_size(2.6), "color": style.ink(), "label": _FIRST}
     for penalty, line in (
         points(rows, quantity).merge(cost).dropna(subset="mean").groupby("penalty", sort=False)
     ):

@@ -134,7 +134,8 @@ def plot_series(axes: Axes, x: pd.Series, series: pd.DataFrame, look: Look) -> N
 
 def plot_published(axes: Axes, x: Any, values: Any, look: Look, label: str | None = None) -> None:
     hollow: Look = {"linestyle": "none", "markerfacecolor": "none", "markeredgewidth": style.line_width(0.55)}
-    axes.plot(x, values, **look | hollow | {"markersize": style.marker_size(2), "label": label})
+    hollow |= {"markersize": style.marker_size(2), "label": label}
+    axes.plot(x, values, **look | hollow)
 
 
 def accuracy_and_cost(

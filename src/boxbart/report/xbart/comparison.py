@@ -135,7 +135,7 @@ def winners(rows: pd.DataFrame) -> str:
     counts = errors.idxmin(axis=1).value_counts()
     listed = "; ".join(f"{label} in {count}" for label, count in counts.items())
     left_out = rows["estimator"].isin(PEERS) & ~rows["estimator"].isin(shared["estimator"])
-    which = " that all methods ran" * (len(shared) < (~left_out).sum())
+    which = " that all methods ran" * (len(shared) < len(rows[~left_out]))
     peers = (
         " This leaves out the other implementations of XBART, which may have fewer replicates; a table of their own "
         "compares them with ours on the same data."
