@@ -4,12 +4,13 @@ import math
 import re
 from importlib import import_module
 
-from boxbart.report import benchmarks, boa, xbart
+from boxbart.report import benchmarks, boa, defaults, xbart
 from boxbart.report.items import Item, Section
 
 _KINDS = ("replication", "extension", "user", "benchmark")
 SECTIONS = sorted(
-    (*boa.SECTIONS, *xbart.SECTIONS, *benchmarks.SECTIONS), key=lambda section: _KINDS.index(section.kind)
+    (*boa.SECTIONS, *xbart.SECTIONS, *defaults.SECTIONS, *benchmarks.SECTIONS),
+    key=lambda section: _KINDS.index(section.kind),
 )
 
 

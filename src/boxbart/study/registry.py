@@ -2,9 +2,10 @@
 
 from boxbart.study.benchmarks import experiments as benchmarks
 from boxbart.study.boa import experiments as boa
+from boxbart.study.defaults import experiments as defaults
 from boxbart.study.xbart import experiments as xbart
 
 EXPERIMENTS = {
     experiment.name: experiment
-    for experiment in (*boa.EXPERIMENTS, *xbart.EXPERIMENTS, *benchmarks.EXPERIMENTS)
+    for experiment in (*boa.EXPERIMENTS, *xbart.EXPERIMENTS, *defaults.EXPERIMENTS, *benchmarks.EXPERIMENTS)
 }

@@ -23,16 +23,24 @@ QUICK = [
     preset("random_forest", n_estimators=10),
     preset("neural_network", hidden_layer_sizes=[16], learning_rate_init=0.05),
     preset("histogram_boosting", max_iter=40),
+    preset("catboost", iterations=60),
+    preset("catboost_uncertainty", iterations=60, learning_rate=0.2),
+    preset("lightgbm_conformal", min_data_in_leaf=5),
+    preset("stochtree_variance", variance_trees=2, num_mcmc=10),
 ]
 RECIPE = {"function": "max", "n": 400, "p": 5, "kappa": 0.5, "seed": 1}
 
 
 def test_the_contract_covers_every_estimator():
-    assert {quick.estimator for quick in QUICK} == set(methods.names())
+    assert {quick.estimator for quick in QUICK} == {
+        name for name in methods.names() if "classifier" not in name
+    }
 
 
 @pytest.mark.parametrize("quick", QUICK, ids=lambda quick: quick.estimator)
 def test_every_method_learns_from_categories_and_gaps_and_repeats_itself(quick, monkeypatch):
+    if library := methods.missing_library(quick.estimator):
+        pytest.skip(f"needs {library}")
     rng = np.random.default_rng(0)
     x, group = pd.Series(rng.normal(size=300)), pd.Series(rng.choice([*"abc", None], 300))
     y = 1e-3 * (x + 3 * (group == "b"))

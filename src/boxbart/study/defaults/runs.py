@@ -1,0 +1,34 @@
+"""One method on one random split of a table."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from boxbart.study.defaults import tables
+from boxbart.study.defaults.cells import TableCell
+from boxbart.study.defaults.scores import classification_scores, regression_scores
+from boxbart.study.xbart import methods
+from boxbart.study.xbart.real import random_split
+from boxbart.study.xbart.simulation import Split
+
+_WARM_UP_ROWS = 60
+_warm: set[tuple[str, bool]] = set()
+
+
+def run(cell: TableCell, recipe: dict[str, Any], seed: int) -> list[dict[str, Any]]:
+    classes = tables.TABLES[cell.data].classes
+    score = classification_scores if classes else regression_scores
+    split = random_split(tables.load(cell.data), recipe["seed"])
+    if methods.module_of(cell.estimator).LIBRARY == "boxbart" and (cell.method, classes > 2) not in _warm:
+        _compile_kernels(cell, score, split)
+        _warm.add((cell.method, classes > 2))
+    model = methods.build(cell, len(split.y_train), seed, warm_up=False)
+    return [score(model, split) | ({"classes": classes} if classes else {})]
+
+
+def _compile_kernels(cell: TableCell, score: Callable[[Any, Split], Any], split: Split) -> None:
+    """Score a small model on a few rows, so that no time includes the kernels of intervals or probabilities."""
+    rows = np.arange(_WARM_UP_ROWS)
+    few = split.x_train.take(rows, axis=0), split.y_train[rows]
+    score(methods.build(cell, len(rows), seed=0, warm_up=False).set_params(n_trees=2), Split(*few, *few))

@@ -1,0 +1,15 @@
+"""Our XBART for classes."""
+
+from typing import Any
+
+from boxbart.study.xbart.methods import Request, xbart
+from boxbart.study.xbart.methods._ours import sized
+
+LIBRARY = "boxbart"
+cost = xbart.cost
+
+
+def build(request: Request) -> Any:
+    from boxbart.xbart import XBARTClassifier  # type: ignore[attr-defined]
+
+    return sized(XBARTClassifier(), request)
