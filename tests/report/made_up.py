@@ -44,7 +44,9 @@ class InMemory(Results):
         for name, kind in EXPERIMENTS[self.designs[design][1]].results.items():
             if name in copies and (kind is float or name in ("evaluations", "edges", "population")):
                 copies[name] *= 0.7 if kind is float else 3
-        added = replace(self, added=[*self.added, *copies["unit"].unique()])
+        added = replace(
+            self, added=self.added | {design: [*self.added.get(design, ()), *copies["unit"].unique()]}
+        )
         return added.edited(design, lambda rows: pd.concat([rows, copies], ignore_index=True))
 
 

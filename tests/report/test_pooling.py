@@ -1,5 +1,7 @@
 """Cells that a user adds to the BOA paper's designs, beside the reference's rows."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 from report.made_up import reference
@@ -70,6 +72,13 @@ def test_added_cells_move_no_verdict(name, settings):
     added = reference().with_copies("boa_lengths_k2", lambda rows: rows["length"] == 40, **settings)
     added = added.with_copies("boa_lengths_truncation", lambda rows: rows["length"] == 60, **settings)
     pd.testing.assert_frame_equal(made(name, added)[0], made(name, reference())[0])
+
+
+def test_a_cell_added_to_one_design_is_still_scored_in_the_design_that_publishes_it():
+    borrowed = reference()["boa_lengths_k2"].query("length == 60")
+    results = replace(reference(), added={DESIGN: list(borrowed["unit"])})
+    results = results.edited(DESIGN, lambda rows: pd.concat([rows, borrowed]))
+    pd.testing.assert_frame_equal(made("boa-scorecard", results)[0], made("boa-scorecard", reference())[0])
 
 
 def test_users_penalties_each_get_a_series_of_their_own():

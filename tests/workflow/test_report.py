@@ -29,6 +29,10 @@ addEventListener("load", () => {
     ids: [...document.querySelectorAll("[id]")].map((element) => element.id),
     overflow: document.body.scrollWidth > document.body.clientWidth,
     all: shown().length,
+    claims: [...document.querySelectorAll(".claims > li")].map((claim) => [
+      claim.querySelector(".paper").textContent,
+      [...claim.querySelectorAll(":scope li .verdict")].map((conclusion) => conclusion.textContent),
+    ]),
   };
   const filter = document.getElementById("score-text");
   filter.value = "fig 16";
@@ -80,6 +84,10 @@ def test_the_page_works_in_a_narrow_browser_and_fetches_nothing(report, require,
     assert len(seen["ids"]) == len(set(seen["ids"]))
     assert [to for to in seen["links"] if not (to[1:] in seen["ids"] or (report / to).is_file())] == []
     assert seen["all"] == len(pd.read_csv(report / "scorecard.csv"))
+    assert {paper for paper, _ in seen["claims"]} == {"BOA 2011", "XBART 2019", "XBART 2023"}
+    for _, conclusions in seen["claims"]:
+        assert conclusions
+        assert set(conclusions) <= {"passes", "fails", "inconclusive", "not run"}
     peaks = [published for item, published in seen["filtered"] if item == "Fig 16"]
     assert len(peaks) == 14
     assert peaks == sorted(peaks)

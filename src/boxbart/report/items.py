@@ -21,9 +21,9 @@ class Results:
     designs: Mapping[str, tuple[str, str]]
     """Each design's file, and the experiment whose table it holds."""
     published_files: Sequence[str] = ()
-    added: Sequence[str] = ()
-    """The units of cells that the user added or changed, and that are therefore not the papers'."""
-    hidden: Sequence[str] = ()
+    added: Mapping[str, Sequence[str]] | Sequence[str] = field(default_factory=dict)
+    """For each design, the units of the cells that the user added or changed. Another design may publish them."""
+    without_added: bool = False
     part: Collection[tuple[str, str]] | None = None
     """The designs and units that it is limited to, while an item is made in parts."""
     further: bool = False
@@ -36,7 +36,12 @@ class Results:
         rows = self.stored(design)
         if self.part is not None:
             rows = rows[rows["unit"].isin([unit for name, unit in self.part if name == design])]
-        return rows[~rows["unit"].isin(self.hidden)]
+        return rows[~self.is_added(design, rows)] if self.without_added else rows
+
+    def is_added(self, design: str, rows: pd.DataFrame) -> pd.Series:
+        return rows["unit"].isin(
+            self.added.get(design, ()) if isinstance(self.added, Mapping) else self.added
+        )
 
     def stored(self, design: str) -> pd.DataFrame:
         """All its rows. Those from before a setting existed ran at its default."""
@@ -52,7 +57,7 @@ class Results:
 
     def as_published(self) -> "Results":
         """The same without the user's cells."""
-        return replace(self, hidden=self.added)
+        return replace(self, without_added=True)
 
     def published(self, name: str) -> pd.DataFrame:
         return pd.read_csv({Path(file).stem: file for file in self.published_files}[name])

@@ -67,14 +67,13 @@ def split(item: Item, results: Results) -> list[Part]:
 
 def _cells(item: Item, results: Results) -> list[pd.DataFrame]:
     """For each experiment, its units and their settings, with the published ones first."""
-    by_experiment = defaultdict(list)
+    papers, users = defaultdict(list), defaultdict(list)
     for design in item.needs:
         units = results[design].drop_duplicates("unit")[["unit", *results.settings(design)]]
-        by_experiment[results.designs[design][1]].append(units.astype(object).assign(**{DESIGN: design}))
-    return [
-        pd.concat(units).sort_values("unit", key=lambda unit: unit.isin(results.added), kind="stable")
-        for units in by_experiment.values()
-    ]
+        units, added = units.astype(object).assign(**{DESIGN: design}), results.is_added(design, units)
+        papers[results.designs[design][1]].append(units[~added])
+        users[results.designs[design][1]].append(units[added])
+    return [pd.concat(papers[experiment] + users[experiment]) for experiment in papers]
 
 
 def _shared_value(cells: Sequence[dict[str, Any]], name: str) -> str:
