@@ -1,8 +1,10 @@
 """Nothing goes stale, and nothing finished is done again."""
 
 import json
+import re
 import shutil
 import sys
+from importlib import metadata
 
 import pandas as pd
 import pytest
@@ -15,6 +17,8 @@ from workflow.harness import (
     outputs_of,
     results_file,
 )
+
+from boxbart.study.plan import Plan
 
 
 def test_a_moved_checkout_has_nothing_to_do(finished_toy):
@@ -61,14 +65,43 @@ print(json.dumps({design: [unit.key for unit in units] for design, units in plan
 """
 
 
+def unit_keys(study):
+    return json.loads(study.call([sys.executable, "-c", PRINT_UNIT_KEYS]))
+
+
+def test_comments_docstrings_and_a_new_library_rerun_nothing(tmp_path):
+    study = Study(copy_checkout(tmp_path), tmp_path / "src")
+    before, package = unit_keys(study), study.source / "boxbart"
+    for file in package.rglob("*.py"):
+        text = re.sub(r'(?m)^( *""")(?=[A-Z])', r"\1Reworded. ", file.read_text(encoding="utf-8"))
+        file.write_text(f"# A comment.\n{text}\n\ndef unrelated():\n    return 1\n", encoding="utf-8")
+    shutil.copy(package / "study/xbart/methods/lightgbm.py", package / "study/xbart/methods/another.py")
+    edit(package / "study/boa/cells.py", "le=2000", "le=3000")
+    assert unit_keys(study) == before
+
+
+def test_upgrading_a_library_reruns_only_the_runs_that_use_it(tmp_path):
+    study = Study(copy_checkout(tmp_path), tmp_path / "src")
+    before = unit_keys(study)["xbart2019_accuracy"]
+    (name,) = metadata.packages_distributions()["xgboost"]
+    record = study.source / f"{name.replace('-', '_')}-99.dist-info"
+    record.mkdir()
+    (record / "METADATA").write_text(f"Name: {name}\nVersion: 99\n")
+    after = unit_keys(study)["xbart2019_accuracy"]
+    units = Plan.load(tmp_path / "config", {"scale": "smoke"}).units["xbart2019_accuracy"]
+    assert [old != new for old, new in zip(before, after, strict=True)] == [
+        unit.cell.estimator == "xgboost" for unit in units
+    ]
+
+
 @pytest.mark.parametrize(("edited", "spared"), [("boa", "xbart"), ("xbart", "boa")])
 def test_editing_one_algorithm_spares_the_others_experiments(edited, spared, tmp_path):
     study = Study(copy_checkout(tmp_path), tmp_path / "src")
-    before = json.loads(study.call([sys.executable, "-c", PRINT_UNIT_KEYS]))
+    before = unit_keys(study)
     for file in (study.source / "boxbart" / edited).rglob("*.py"):
         if "@intrinsic" in file.read_text(encoding="utf-8"):  # The kernels' deepest callees.
             append(file, "EDITED = bool(1)\n")
-    after = json.loads(study.call([sys.executable, "-c", PRINT_UNIT_KEYS]))
+    after = unit_keys(study)
     changed = {design for design in before if before[design] != after[design]}
     ours = {design for design in before if design.startswith(edited)}
     assert ours

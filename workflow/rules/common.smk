@@ -1,6 +1,7 @@
 import re
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 from boxbart.report.catalog import ITEMS
 from boxbart.report.layout import Layout
@@ -11,6 +12,7 @@ from boxbart.study.interpreter import shell_safe_executable
 from boxbart.study.plan import Plan
 from boxbart.study.resources import needs_in
 from boxbart.study.xbart.data import uci_sets
+from boxbart.study.xbart.data.user import summarise
 from boxbart.study.xbart.presets import check_presets
 
 sys.executable = shell_safe_executable()
@@ -75,10 +77,9 @@ def uci_files(wildcards):
 
 
 def user_table(wildcards):
-    from boxbart.study.xbart.data.user import summarise
-
-    tables = PLAN.config.tables.items()
-    return next(named for named in tables if summarise(*named).content == wildcards.content)
+    # Snakemake would record a tuple, and repeat the runs when only the path to the same values changes.
+    tables = (SimpleNamespace(name=name, table=table) for name, table in PLAN.config.tables.items())
+    return next(entry for entry in tables if summarise(entry.name, entry.table).content == wildcards.content)
 
 
 wildcard_constraints:
