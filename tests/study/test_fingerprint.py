@@ -41,10 +41,11 @@ def unrelated():
 if __name__ == "__main__":
     print(13)
 ''',
-    "follow_up/helpers.py": "def bonus(bits):\n    return inner()\ndef inner():\n    return 14\ndef other():\n    return 15\n",
-    "follow_up/tools.py": "def used():\n    return 16\ndef spare():\n    return 17\n",
+    "follow_up/helpers.py": "def bonus(bits): return inner()\ndef inner(): return 14\ndef other(): return 15\n",
+    "follow_up/tools.py": "def used():\n    return 16 + __import__('by_name').VALUE\ndef spare():\n    return 17\n",
     "follow_up/constants.py": "LIMIT = 18\nOTHER = 19\n",
     "follow_up/deep/late.py": "from ..constants import LIMIT\ndef late():\n    return 20\n",
+    "by_name.py": "VALUE = 22\n",
     "patches.py": "import random\nrandom.seed(21)\n",
 }
 
@@ -77,6 +78,7 @@ def digest_after(tmp_path, monkeypatch):
         ("return 16", "return 0"),
         ("LIMIT = 18", "LIMIT = 0"),
         ("return 20", "return 0"),
+        ("VALUE = 22", "VALUE = 0"),
         ("seed(21)", "seed(0)"),
         ("return 11", "return 0"),
         ('"b"] = 2', '"b"] = 0'),
@@ -108,4 +110,4 @@ def test_any_other_edit_does_not(old, new, digest_after):
 
 def test_a_syntax_error_names_its_file(digest_after):
     with pytest.raises(StudyError, match=r"tools\.py is not valid Python"):
-        digest_after("return 16", "return (")
+        digest_after("return 17", "return (")

@@ -59,7 +59,7 @@ class Layout:
                 for design in item.needs
             },
             [str(self.published_folder / f"{table}.csv") for table in item.published],
-            [key for design in item.needs for key in self.plan.added(design)],
+            {design: self.plan.added(design) for design in item.needs},
             table_notes={
                 name: notes_file(name, table)
                 for name, table in self.plan.config.tables.items()

@@ -42,7 +42,8 @@ def redraw(source: Path, published: Path, folder: Path) -> None:
         design["name"]: (str(source / "data" / f"{design['name']}.parquet"), design["experiment"])
         for design in outline["designs"]
     }
-    results = Results(designs, [str(file) for file in published.glob("*.csv")])
+    added = {design["name"]: design.get("added", []) for design in outline["designs"]}
+    results = Results(designs, [str(file) for file in published.glob("*.csv")], added)
     items = [item for section in outline["sections"] for item in section["contents"] if item["entry"]]
     with tempfile.TemporaryDirectory() as entries:
         for item in items:

@@ -23,7 +23,7 @@ def carried_files(plan: Plan) -> dict[str, str]:
         return {}
     if not (carry.reference / OUTLINE_FILE).is_file():
         raise StudyError(f"config: carry.reference: {carry.reference} has no {OUTLINE_FILE}.")
-    holders = {}
+    holders: dict[tuple[str, int], str] = {}
     for design in _outline(carry.reference)["designs"]:
         file, experiment = carry.reference / "data" / f"{design['name']}.parquet", design["experiment"]
         holders |= {

@@ -1,6 +1,7 @@
 """A Python file as its top-level statements, and the names that each of them uses."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ Dotted = tuple[str, ...]
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 # Any other decorator may put what it decorates in a registry, where no name leads to it.
 _PLAIN_DECORATORS = {"cache", "contextmanager", "dataclass", "jit", "lru_cache", "njit", "vectorize"}
+_LOADERS = {"__import__", "import_module", "resolve_name"}
 _NOT_RUN_ON_IMPORT = ("__name__ == '__main__'", "TYPE_CHECKING", "typing.TYPE_CHECKING")
 
 
@@ -21,6 +23,8 @@ class Uses:
     names: set[Dotted] = field(default_factory=set)
     attributes: set[str] = field(default_factory=set)
     strings: set[str] = field(default_factory=set)
+    loaded: set[Dotted] = field(default_factory=set)
+    """What it imports by a name that is written out, at least in its start."""
 
 
 @dataclass(eq=False)
@@ -122,12 +126,24 @@ def _has_effect(node: ast.stmt) -> bool:
     return not _bound_names(node) or any(isinstance(part, ast.Call) for part in ast.walk(node))
 
 
+def _loaded_by(call: ast.Call) -> Dotted:
+    if call.args and getattr(call.func, "attr", getattr(call.func, "id", "")) in _LOADERS:
+        start = next(
+            iter(getattr(call.args[0], "values", call.args)), None
+        )  # Of an f-string, its first part.
+        if isinstance(start, ast.Constant) and (name := re.match(r"\w+([.:]\w+)*", str(start.value))):
+            return tuple(re.split("[.:]", name[0]))
+    return ()
+
+
 def _gather(node: ast.AST, uses: Uses) -> None:
     attributes: list[str] = []
     while isinstance(node, ast.Attribute):
         attributes.insert(0, node.attr)
         node = node.value
     uses.attributes.update(attributes)
+    if isinstance(node, ast.Call) and (loaded := _loaded_by(node)):
+        uses.loaded.add(loaded)
     if isinstance(node, ast.Name):
         uses.names.add((node.id, *attributes))
     elif isinstance(node, ast.Constant):

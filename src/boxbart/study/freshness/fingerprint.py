@@ -15,7 +15,7 @@ from boxbart.study.freshness.definitions import Dotted, Source, Statement
 from boxbart.study.seeds import digest
 
 # Code that uses one of these may reach any name of its module.
-_REFLECTION = {"__globals__", "eval", "exec", "globals", "vars"}
+_REFLECTION = {("eval",), ("exec",), ("globals",)}
 
 
 @dataclass(frozen=True)
@@ -76,9 +76,11 @@ class _Reach:
             module, statement = self._waiting.pop()
             uses = statement.uses
             self.attributes |= uses.attributes
-            reflects = not _REFLECTION.isdisjoint(uses.attributes | {name[0] for name in uses.names})
+            reflects = "__globals__" in uses.attributes or not _REFLECTION.isdisjoint(uses.names)
             for name in [*uses.names, *[()] * reflects]:
                 self._look_up(module, name)
+            for path in uses.loaded:
+                self._resolve(path)
         return any_waiting
 
     def fingerprint(self) -> Fingerprint:

@@ -50,6 +50,7 @@ def only_from(declared: Iterable[Path], code: Fingerprint) -> Iterator[None]:
         return
     start_watching()
     _read.clear()
+    _written.clear()
     # Compiled libraries and other programs open files unseen, so a file that the code names counts as read.
     named = {file: file.stat().st_mtime_ns for file in _data_files(code.user_strings, code)}
     yield
