@@ -58,14 +58,14 @@ class Cells:
         level = 1 - (1 - LEVEL) / len(run)
         alone = {name: self._interval([weights], level) for name, weights in run.items()}
         tally = Counter(outcome(found, lower, upper) for found in alone.values())
-        evidence += (
-            f"; of the {len(run)} settings alone, {tally[PASSES]} pass, {tally[FAILS]} fail and "
-            f"{tally[INCONCLUSIVE]} are inconclusive"
+        counts = ", ".join(
+            f"{word} in {tally[word]}" for word in (PASSES, FAILS, INCONCLUSIVE) if tally[word]
         )
+        evidence += f". Setting by setting: {counts} of {len(run)}"
         check = Check.between(overall, lower, upper, evidence)
         against = [f"{n} ({display(f.mean)})" for n, f in alone.items() if outcome(f, lower, upper) == FAILS]
         if against and check.outcome != FAILS:
-            return [check, Check(FAILS, f"the same at {'; '.join(against)}")]
+            return [check, Check(FAILS, f"the same comparison at {'; '.join(against)}")]
         return [check]
 
     def _interval(self, contrasts: Sequence[Contrast], level: float) -> Interval:
