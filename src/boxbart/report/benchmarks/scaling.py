@@ -44,6 +44,8 @@ def beside_peers(results: Results) -> tuple[Figure, str]:
         )
     left.set(title="XBART fit", xlabel="rows", ylabel="seconds")
     right.set(title="hBOA generation", xlabel="population", ylabel="seconds", xmargin=0.3)
+    for axes in (left, right):
+        axes.set_visible(bool(axes.lines))
     style.shared_legend(figure)
     return figure, (
         f"Left: {', '.join(functions) or 'not run'}. Right: trap-5 of length l."

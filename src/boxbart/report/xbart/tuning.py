@@ -73,7 +73,7 @@ def settings(results: Results) -> tuple[Figure, str]:
         axes.set_xticks(range(len(levels)), list(map(style.literal, levels)))
         axes.set(xlabel=name, ylabel="relative RMSE")
         overall = {level: ratio(rows, text, UNCHANGED, key="changes") for level, text in levels.items()}
-        if paired := [level for level in overall if overall[level].settings]:
+        if name != _OTHER and (paired := [level for level in overall if overall[level].settings]):
             best = min(paired, key=lambda level: overall[level].mean)
             findings.append(f"{name} = {best} at {overall[best]}")
     for axes in panels[len(variants) :]:
