@@ -110,8 +110,10 @@ def another_value(results, design, name):
     if typing.get_origin(annotation) is typing.Literal or kind == "bool":
         levels = typing.get_args(annotation) or (True, False)
         return next((level for level in levels if level not in set(used)), None)
-    if name == "entrant":
-        return next((entrant for entrant in experiment.cell.ENTRANTS if entrant not in set(used)), None)
+    if name in ("entrant", "work"):
+        entrants = experiment.cell.ENTRANTS
+        levels = entrants if name == "entrant" else entrants["boxbart"][1:]
+        return next((level for level in levels if level not in set(used)), None)
     if kind == "string":
         return '{"mine": 1}' if used.astype(str).str.startswith("{").any() else USERS_NAME
     return 2 * used.max() + 1 if len(used) else 3

@@ -92,9 +92,9 @@ def speed(results: Results) -> tuple[pd.DataFrame, str]:
         f"{name(entrant)} {v}" for entrant, v in rows.groupby("entrant")["version"].first().items()
     )
     return table, (
-        "The ratio is the fastest peer's time over ours; for the overfitted bisection, ours at s = 10 over ours at s = 2. A row "
-        f"passes only if our RMSE is also within {RMSE_TOLERANCE - 1:.0%} of the most accurate peer's, which is the "
-        f"one shown. Verdicts: {verdicts}. Run on {'; '.join(rows['machine'].unique())}, with {versions}."
+        "The ratio is the fastest peer's time over ours; for the overfitted bisection, ours at s = 10 over ours at "
+        f"s = 2. A row passes only if our RMSE is also within {RMSE_TOLERANCE - 1:.0%} of the most accurate peer's, "
+        f"which is the one shown. Verdicts: {verdicts}. Run on {'; '.join(rows['machine'].unique())}, with {versions}."
         + missing(results, *DESIGNS)
     )
 
