@@ -8,7 +8,10 @@ methods:
     parameters: {n_iter_no_change: 4}
 
 designs:
-  xbart2019_accuracy: {replicates: 2, skip: [{n: [50000, 250000]}]}
+  xbart2019_accuracy:
+    replicates: 2
+    skip: [{n: [50000, 250000]}, {method: &peers [authors_2019, stochtree_2019, authors_2023, stochtree_2023], kappa: 10}]
+    fewer: &peers_once [{replicates: 1, where: {method: *peers}}]
   xbart2019_bart: {replicates: 1}
   xbart2023_simulation:
     replicates: 3
@@ -17,9 +20,16 @@ designs:
       - {n: 1000, p: 100, predictors: factor}
       - {n: 1000, p: 100, noise: t3}
       - {n: 300, p: 500}
-  xbart2023_real: {replicates: 3}
+    skip: [{method: *peers, p: 500}]
+    fewer: *peers_once
+  xbart2023_real: {replicates: 3, fewer: *peers_once}
   xbart2023_coverage: {replicates: 3}
-  xbart_coverage_variants: {replicates: 3}
+  xbart_coverage_script: {replicates: 1}
+  xbart_coverage_assumed: {replicates: 1}
+  xbart_coverage_changes: {replicates: 1, skip: [{kappa: 2}, {function: [linear, trig_poly]}]}
+  xbart_coverage_variants: {replicates: 1, skip: [{kappa: 2}]}
+  xbart_outside: {replicates: 1}
+  xbart_outside_causes: {replicates: 1}
   xbart_cutpoints: {replicates: 3, skip: [{n: [50000, 250000]}]}
   xbart_settings: {replicates: 3}
   xbart_default_intervals: {replicates: 1, skip: [{n: 30000, kappa: 2}]}

@@ -43,6 +43,98 @@ methods:
     label: BARTRegressor()
     estimator: bart
 
+  # Table 4, as the authors' script runs it. It keeps sweeps 15 to 40, and starts a chain from each.
+  table4_xbart: # The package's defaults of April 2021. The weight is ln 100.
+    label: XBART, 2021 defaults
+    estimator: xbart
+    parameters:
+      <<: &defaults_2021 {cutpoints: adaptive, n_cutpoints: 100, n_sweeps: 40, burn_in: 14, alpha: 0.95, beta: 1.25,
+                          tau: null, mtry: null, no_split_weight: 4.605}
+      n_trees: 30
+  table4_cold:
+    label: One cold chain, 30 trees
+    estimator: bart
+    parameters: {<<: *cold, n_trees: 30, n_cutpoints: 100, burn_in: 1000, n_draws: 2500}
+  table4_warm:
+    label: Warm start, 2021 defaults
+    estimator: bart
+    parameters: &table4_warm
+      <<: *cold
+      init: xbart
+      n_trees: 30
+      n_cutpoints: 100
+      n_chains: 26
+      burn_in: 0
+      n_draws: 100
+      n_xbart_runs: 1
+      xbart_parameters: *defaults_2021
+  script_xbart: # The script's own settings, of January 2020. The weight is ln 100 × p / mtry.
+    label: XBART, script's settings
+    estimator: xbart
+    parameters:
+      <<: &script_2020 {<<: *defaults_2021, tau: 1, mtry: 10, mtry_after: 1, no_split_weight: 13.816}
+      n_trees: 30
+  script_warm:
+    label: Warm start, script's settings
+    estimator: bart
+    parameters: {<<: *table4_warm, xbart_parameters: *script_2020}
+
+  # Other implementations, wherever they are installed, as near to xbart_2019 and xbart_2023 as they can be set.
+  authors_2019:
+    label: Authors' xbart 2019
+    estimator: authors_xbart
+    parameters:
+      <<: &sweeps {n_trees: rule, n_sweeps: 40, burn_in: 15, alpha: 0.95, beta: 1.25}
+      tau: 0.3
+      mtry: sqrt
+      n_cutpoints: sqrt
+  authors_2023:
+    label: Authors' xbart 2023
+    estimator: authors_xbart
+    parameters: {<<: *sweeps, tau: 1, mtry: null, n_cutpoints: 100}
+  stochtree_2019:
+    label: stochtree 2019
+    estimator: stochtree
+    parameters: {<<: *sweeps, tau: 0.3, n_cutpoints: sqrt}
+  stochtree_2023:
+    label: stochtree 2023
+    estimator: stochtree
+    parameters: {<<: *sweeps, tau: null, n_cutpoints: 100}
+
+  # The settings of the outside benchmark in data/published/outside_real_data.csv.
+  outside_xbart:
+    label: XBART, 100 trees
+    estimator: xbart
+    parameters: &outside_xbart {<<: *settings_2023, n_trees: 100, mtry: sqrt}
+  outside_bart:
+    label: BART, 100 trees
+    estimator: bart
+    parameters: {<<: *cold, n_trees: 100, n_cutpoints: 100, burn_in: 100, n_draws: 1000}
+  outside_all_sweeps:
+    label: XBART, burn-in averaged
+    estimator: xbart
+    parameters: {<<: *outside_xbart, burn_in: 0, mtry_after: 15}
+  outside_authors:
+    label: Authors' xbart, as in the benchmark
+    estimator: authors_xbart
+    parameters: &outside_authors {<<: *sweeps, n_trees: 100, mtry: sqrt, standardise: false, average_burn_in: true}
+  outside_standardised:
+    label: Authors' xbart, y standardised
+    estimator: authors_xbart
+    parameters: {<<: *outside_authors, standardise: true}
+  outside_untied:
+    label: Authors' xbart, ties broken
+    estimator: authors_xbart
+    parameters: {<<: *outside_authors, break_ties: true}
+  outside_more_cutpoints: # Its cutpoints' stride is rounded down, which leaves a node's highest values without any.
+    label: Authors' xbart, 300 cutpoints
+    estimator: authors_xbart
+    parameters: {<<: *outside_authors, n_cutpoints: 300}
+  outside_kept_sweeps:
+    label: Authors' xbart, burn-in left out
+    estimator: authors_xbart
+    parameters: {<<: *outside_authors, average_burn_in: false}
+
   xgboost_tuned:
     label: XGBoost tuned
     estimator: xgboost
@@ -80,7 +172,9 @@ designs:
       n: [10000, 50000, 250000]
       p: 30
       kappa: [1, 10]
-      method: [xbart_2019, xbart_default, xgboost_tuned, xgboost, lightgbm, random_forest, neural_network, $regressors]
+      method: [xbart_2019, xbart_default, xgboost_tuned, xgboost, lightgbm, random_forest, neural_network,
+               authors_2019, stochtree_2019, $regressors]
+    skip: [{method: [authors_2019, stochtree_2019], n: 250000}]
 
   xbart2019_bart: # The supplement
     experiment: xbart_simulated
@@ -95,7 +189,9 @@ designs:
       predictors: [independent, factor]
       noise: [gaussian, t3]
       kappa: [1, 10]
-      method: &methods_2023 [xbart_2023, xbart_default, xgboost_tuned, xgboost, lightgbm, random_forest, neural_network, $regressors]
+      method: &methods_2023 [xbart_2023, xbart_default, xgboost_tuned, xgboost, lightgbm, random_forest, neural_network,
+                             authors_2023, stochtree_2023, $regressors]
+    skip: [{method: [authors_2023, stochtree_2023], n: [50000, 250000]}]
     grids:
       - {n: [10000, 50000, 250000], p: 30}
       - {n: 1000, p: [100, 1000]}
@@ -113,7 +209,7 @@ designs:
         source: uci
         data: [CASP, Energy, AirQuality, BiasCorrection, ElectricalStability, GasTurbine, ResidentialBuilding]
 
-  xbart2023_coverage: # Table 4. The cold chain that is scored has BART's usual 200 trees.
+  xbart2023_coverage: # Table 4, as scored
     experiment: xbart_intervals
     replicates: 100
     shared: &table4
@@ -121,19 +217,80 @@ designs:
       n: 10000
       p: 30
       kappa: [1, 2]
-      method: [xbart_2023, bart_cold, bart_warm]
+      predictors: uniform
+      test_rows: 5000
+      method: [table4_xbart, table4_cold, table4_warm]
 
   # Ours, past the papers.
 
-  xbart_coverage_variants: # What Table 4 leaves unstated, and 25 cold chains
+  xbart_coverage_script: # Table 4 with the script's own settings of XBART
+    experiment: xbart_intervals
+    replicates: 20
+    shared: {<<: *table4, method: [script_xbart, script_warm]}
+
+  xbart_coverage_assumed: # Table 4 as we assumed it before the script was found
+    experiment: xbart_intervals
+    replicates: 100
+    shared: &assumed
+      function: *functions
+      n: 10000
+      p: 30
+      kappa: [1, 2]
+      method: [xbart_2023, bart_cold, bart_warm]
+
+  xbart_coverage_changes: # From the scored Table 4 towards those two, one change at a time
     experiment: xbart_intervals
     replicates: 20
     shared: *table4
+    grids:
+      - {predictors: independent}
+      - method: table4_xbart
+        changes: [{n_trees: rule}, {burn_in: 15}, {no_split_weight: 1}, {no_split_weight: 13.816}, {tau: 1},
+                  {mtry: 10, mtry_after: 1}]
+      - method: table4_cold
+        changes: [{n_trees: 200}, {n_cutpoints: null}]
+      - method: table4_warm
+        changes:
+          - {n_trees: rule}
+          - {n_chains: 25}
+          - {n_cutpoints: null}
+          - xbart_parameters: {<<: *defaults_2021, cutpoints: binned}
+          - xbart_parameters: {<<: *defaults_2021, no_split_weight: 1}
+          - xbart_parameters: {<<: *defaults_2021, no_split_weight: 13.816}
+          - xbart_parameters: {<<: *defaults_2021, tau: 1}
+          - xbart_parameters: {<<: *defaults_2021, mtry: 10, mtry_after: 1}
+
+  xbart_coverage_variants: # One change at a time from the assumed protocol, and 25 cold chains
+    experiment: xbart_intervals
+    replicates: 20
+    shared: *assumed
     grids:
       - {method: xbart_binned, changes: [{}, {alpha: 0.5}, {alpha: 0.1}, {tau: 0.3}, {mtry: sqrt}]}
       - {method: bart_warm, changes: {n_xbart_runs: 25}}
       - {method: bart_cold, changes: {n_trees: rule}}
       - {method: bart_cold_chains, changes: [{}, {burn_in: 1000}]}
+
+  xbart_outside: # A replicate is one five-fold cross-validation.
+    experiment: xbart_real
+    replicates: 10
+    shared: {when: uci, source: uci, folds: 5}
+    grids:
+      - {method: [outside_xbart, outside_bart], data: [CASP, Energy, ElectricalStability, GasTurbine, ResidentialBuilding]}
+      - {method: outside_xbart, data: BiasCorrection, changes: {mtry: 4}} # The benchmark rounds √21 down.
+      - {method: outside_bart, data: BiasCorrection}
+
+  xbart_outside_causes: # Where our XBART is far more accurate than the benchmark's: why, on one of the five folds
+    experiment: xbart_real
+    replicates: 10
+    shared:
+      when: uci
+      source: uci
+      folds: 1
+      method: [outside_xbart, outside_all_sweeps, outside_authors, outside_standardised, outside_untied,
+               outside_more_cutpoints, outside_kept_sweeps]
+    grids:
+      - {data: [ElectricalStability, ResidentialBuilding]}
+      - {data: BiasCorrection, changes: {mtry: 4}}
 
   xbart_traces:
     experiment: xbart_traces

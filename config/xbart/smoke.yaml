@@ -4,6 +4,8 @@ methods:
   bart_2019: &short_chain {parameters: {burn_in: 50, n_draws: 50}}
   bart_cold: *short_chain
   bart_warm: &few_chains {parameters: {n_chains: 3, n_draws: 20}}
+  table4_cold: *short_chain
+  table4_warm: *few_chains
   bart_cold_chains: *few_chains
   bart_default: *few_chains
   xgboost_tuned:
@@ -15,18 +17,26 @@ methods:
   neural_network: {parameters: {hidden_layer_sizes: [16], learning_rate_init: 0.05, n_iter_no_change: 2}}
 
 designs:
-  xbart2019_accuracy: &tiny {replicates: 2, override: {n: 200, p: 10, function: [trig_poly, max], kappa: 1}}
-  xbart2019_bart: *tiny
+  xbart2019_bart: &tiny {replicates: 2, override: {n: 200, p: 10, function: [trig_poly, max], kappa: 1}}
+  xbart2019_accuracy: {<<: *tiny, skip: [&peers {method: [authors_2019, stochtree_2019, authors_2023, stochtree_2023]}]}
   xbart2023_simulation:
     replicates: 1
+    skip: [*peers]
     override: {function: [trig_poly, max], kappa: 1}
     grids:
       - {n: 200, p: 10, predictors: factor, noise: t3}
       - {n: 40, p: 50, predictors: independent, noise: gaussian}
   xbart2023_real: &two_sets
     replicates: 2
-    skip: [{data: [statecrime, engel, star98, anes96, fair, randhie]}]
-  xbart2023_coverage: *tiny
+    skip: [{data: [statecrime, engel, star98, anes96, fair, randhie]}, *peers]
+  xbart2023_coverage: &tiny_table4
+    replicates: 2
+    override: {n: 200, p: 10, function: [trig_poly, max], kappa: 1, test_rows: 50}
+  xbart_coverage_changes: {<<: *tiny_table4, replicates: 1}
+  xbart_coverage_script: {replicates: 0}
+  xbart_coverage_assumed: {replicates: 0}
+  xbart_outside: {replicates: 0}
+  xbart_outside_causes: {replicates: 0}
   xbart_coverage_variants: *tiny
   xbart_traces: {<<: *tiny, replicates: 1}
   xbart_cutpoints: *tiny

@@ -27,6 +27,8 @@ QUICK = [
     preset("catboost_uncertainty", iterations=60, learning_rate=0.2),
     preset("lightgbm_conformal", min_data_in_leaf=5),
     preset("stochtree_variance", variance_trees=2, num_mcmc=10),
+    preset("authors_xbart", n_sweeps=10, burn_in=4, break_ties=True),
+    preset("stochtree", n_sweeps=10, burn_in=4),
 ]
 RECIPE = {"function": "max", "n": 400, "p": 5, "kappa": 0.5, "seed": 1}
 
@@ -37,6 +39,7 @@ def test_the_contract_covers_every_estimator():
     }
 
 
+@pytest.mark.filterwarnings("ignore:Covariate")  # stochtree, on ties.
 @pytest.mark.parametrize("quick", QUICK, ids=lambda quick: quick.estimator)
 def test_every_method_learns_from_categories_and_gaps_and_repeats_itself(quick, monkeypatch):
     if library := methods.missing_library(quick.estimator):
@@ -71,6 +74,26 @@ def test_a_split_holds_each_row_once():
     assert len(split.y_test) == 10
     assert sorted([*split.y_train, *split.y_test]) == list(range(60))
     np.testing.assert_array_equal(split.x_test[:, 0], split.y_test)
+
+
+def test_the_folds_test_each_row_once_and_keep_the_order():
+    table = prepared.assemble(pd.Series(range(62)), [pd.Series(range(62))])
+    folds = [real.fold(table, seed=3, number=number) for number in range(5)]
+    assert sorted(np.concatenate([fold.y_test for fold in folds])) == list(range(62))
+    assert all(list(fold.y_train) == sorted(set(range(62)) - set(fold.y_test)) for fold in folds)
+
+
+def test_a_cross_validation_gives_the_root_of_the_mean_squared_error():
+    cell = preset("sklearn.dummy:DummyRegressor", strategy="constant", constant=0)
+    cell.folds = 5
+    (row,) = real.accuracy(cell, {"source": "bundled", "data": "engel", "seed": 1}, seed=0)
+    assert row["rmse"] == pytest.approx(np.sqrt(np.mean(bundled.load("engel")["y"] ** 2)))
+
+
+def test_the_script_draws_uniform_predictors_and_its_own_number_of_test_rows():
+    x, _, x_test, _ = simulate("max", 10_000, 3, 1, 0, predictors="uniform", test_rows=5000)
+    assert len(x_test) == 5000
+    assert (x.min(), x.max(), x.var()) == pytest.approx((-2, 2, 4 / 3), abs=0.02)
 
 
 @pytest.mark.parametrize("name", bundled.SETS)

@@ -7,25 +7,33 @@ from boxbart.report import style
 from boxbart.report.items import Results, item
 from boxbart.report.xbart import comparison
 from boxbart.report.xbart.comparison import UNCHANGED
-from boxbart.report.xbart.coverage import TABLE, VARIANTS, XBARTS_TREES
+from boxbart.report.xbart.coverage import ASSUMED
+from boxbart.report.xbart.coverage_changes import VARIANTS
 
 MIXED_RHAT = 1.1
+XBARTS_TREES = '{"n_trees": "rule"}'
 
 
-@item("table", "xbart-chains", "", "The start, or the number of chains", [TABLE, VARIANTS])
+@item(
+    "table",
+    "xbart-chains",
+    "",
+    "The start, or the number of chains",
+    [ASSUMED, VARIANTS],
+    published_only=True,
+)
 def chains(results: Results) -> tuple[pd.DataFrame, str]:
-    rows = pd.concat([results[TABLE], results[VARIANTS]]).query("estimator == 'bart'")
-    shared = rows["replicate"] <= rows.groupby(["method", "changes"])["replicate"].max().min()
-    rows = comparison.described(rows[shared])
+    rows = pd.concat([results[ASSUMED], results[VARIANTS]]).query("estimator == 'bart'")
+    rows = comparison.run_by_all(comparison.described(rows))
     by = ["method", "changes", "label"]
-    table = comparison.coverage_table(rows, by).set_index(by).sort_index()
+    table = comparison.coverage_table(rows, by, over=["function", "kappa"]).set_index(by).sort_index()
     table["coverage in the worst setting"] = (
         rows.groupby([*by, "function", "kappa"])["coverage"].mean().groupby(by).min()
     )
     table.insert(0, "trees", rows.groupby(by)["trees"].max())
     caption = (
-        "Means over Table 4's settings, on the same data. The 25 cold chains together run as many iterations as the "
-        "one cold chain, unless a longer burn-in is named."
+        "Means over Table 4's functions and κ, on the same data, under the protocol that we first assumed. "
+        "The 25 cold chains together run as many iterations as the one cold chain, unless a longer burn-in is named."
     )
     coverage = table["coverage"].droplevel("label")
     wanted = [("bart_cold", XBARTS_TREES), ("bart_cold_chains", UNCHANGED), ("bart_warm", UNCHANGED)]
@@ -38,7 +46,15 @@ def chains(results: Results) -> tuple[pd.DataFrame, str]:
     return comparison.for_readers(table.reset_index().drop(columns=["method", "changes"])), caption
 
 
-@item("figure", "xbart-traces", "", "Traces and R-hat", ["xbart_traces"])
+@item(
+    "figure",
+    "xbart-traces",
+    "",
+    "Traces and R-hat",
+    ["xbart_traces"],
+    shows=["function", "method"],
+    follows={"changes": ["method"]},
+)
 def traces(results: Results) -> tuple[Figure, str]:
     rows = results["xbart_traces"].query("replicate == 0")
     shape = rows["function"].nunique(), rows["label"].nunique()
@@ -48,17 +64,24 @@ def traces(results: Results) -> tuple[Figure, str]:
     )
     for number, (axes, (label, fit)) in enumerate(zip(panels, fits, strict=False)):
         paths, first = fit.pivot_table("rmse", "draw", "chain"), fit.iloc[0]
-        axes.plot(paths, color=style.COLOURS[number % shape[1]], linewidth=0.4, alpha=0.7)
+        axes.plot(paths, color=style.colour(number % shape[1]), linewidth=style.line_width(0.4), alpha=0.7)
         heading = f"{style.literal(label)}\n" * (number < shape[1])
-        axes.set_title(f"{heading}R-hat: σ {first['rhat_sigma']:.2f}, f {first['rhat_f']:.2f}", fontsize=7.5)
+        axes.set_title(
+            f"{heading}R-hat: σ {first['rhat_sigma']:.2f}, f {first['rhat_f']:.2f}", fontsize="small"
+        )
         if number % shape[1] == 0:
             axes.set_ylabel(comparison.function_name(first["function"]))
     figure.supxlabel("kept draw")
     figure.supylabel("RMSE of a single draw of f")
     rhat = rows.groupby("unit")["rhat_f"].first()
     return figure, (
-        "One line per chain, all with XBART's number of trees. R-hat is ArviZ's rank-normalised split form: for σ, "
+        f"One line per chain. {_trees(rows)}R-hat is ArviZ's rank-normalised split form: for σ, "
         "and its median over test rows for f. A lone chain is compared with itself, half against half. For f it is "
         f"above {MIXED_RHAT} in {(rhat > MIXED_RHAT).sum()} of {len(rhat)} fits. Where it is, the chains have not "
         "mixed, and an interval owes its width to their disagreement and not to a converged posterior."
     )
+
+
+def _trees(rows: pd.DataFrame) -> str:
+    by_rule = rows["parameters"].str.contains(XBARTS_TREES.strip("{}"), regex=False)
+    return "All have XBART's number of trees. " * bool(by_rule.all())

@@ -8,31 +8,28 @@ import pandas as pd
 from boxbart.report.claims import Check, Claim, judge
 from boxbart.report.items import Results, item
 from boxbart.report.xbart.accuracy_2023 import HARD_CONDITIONS, SOURCES
-from boxbart.report.xbart.comparison import SIMULATED, UNCHANGED, ratio
-from boxbart.report.xbart.coverage import TABLE, VARIANTS, XBARTS_TREES
+from boxbart.report.xbart.comparison import SIMULATED, ratio
+from boxbart.report.xbart.coverage import COLD, TABLE, WARM, XBART, chain_seconds
+from boxbart.study.statistics import Interval, interval, refuse_pooling
 
 # The scorecard's tolerances also say what "matches" and "considerably" mean.
 CLOSE_RMSE, CLOSE_COVERAGE, NOMINAL = 1.1, 0.05, 0.95
 A_FRACTION = 0.5
 RIVALS = {"xgboost_tuned": "tuned XGBoost", "random_forest": "the random forest"}
-SAMPLERS = {
-    "XBART": ("xbart_2023", UNCHANGED),
-    "one cold chain of 200 trees": ("bart_cold", UNCHANGED),
-    "one cold chain with XBART's number of trees": ("bart_cold", XBARTS_TREES),
-    "the warm start": ("bart_warm", UNCHANGED),
+UNDER_COVERING = {XBART: "XBART", COLD: "one cold chain"}
+ACCOUNTS = {
+    "chain_seconds": "by the script's account (one chain, without the XBART fit)",
+    "cpu_seconds": "at its full cost (the XBART fit and all chains)",
 }
-*UNDER_COVERING, WARM = SAMPLERS
-NEEDS = ["xbart2019_accuracy", "xbart2019_bart", "xbart2023_simulation", "xbart2023_real", TABLE, VARIANTS]
+NEEDS = ["xbart2019_accuracy", "xbart2019_bart", "xbart2023_simulation", "xbart2023_real", TABLE]
 
 
 def _below(rows: pd.DataFrame, pair: tuple[str, str], column: str, limit: float, what: str) -> Check:
     found = ratio(rows, *pair, column)
     if not found.settings:
-        return Check(None, what)
+        return Check.not_run(what)
     lower = f"below 1 in {found.below} of {found.settings} settings"
-    doubt = ", but the interval leaves this open" * bool(found.low < limit < found.high)
-    needed = f"a geometric mean below {limit:g} needed{doubt}"
-    return Check(found.mean < limit, f"{what} is {found}, {lower} ({needed})")
+    return Check.below(found, limit, f"{what} is {found}, {lower} (a geometric mean below {limit:g} needed)")
 
 
 def _beats_rivals(rows: pd.DataFrame, ours: str, where: str = "") -> list[Check]:
@@ -60,43 +57,50 @@ def _matches_bart(results: Results) -> list[Check]:
     ]
 
 
-def _samplers(results: Results) -> pd.DataFrame:
-    """The interval runs, with the names of `SAMPLERS` as their methods."""
-    rows = pd.concat([results[TABLE], results[VARIANTS]])
-    names = {key: name for name, key in SAMPLERS.items()}
-    methods = [names.get(key, "") for key in zip(rows["method"], rows["changes"], strict=True)]
-    return rows.assign(method=pd.array(methods, str))
-
-
 def _coverages(results: Results) -> pd.DataFrame:
-    by_data_set = _samplers(results).groupby([*SIMULATED, "replicate", "method"])["coverage"].mean()
-    return by_data_set.unstack().reindex(columns=list(SAMPLERS))
+    """A row for each data set, and a column for each of the scored methods."""
+    rows = results[TABLE]
+    refuse_pooling(rows, [*SIMULATED, "method"])
+    by_data_set = rows.groupby([*SIMULATED, "replicate", "method"])["coverage"].mean()
+    return by_data_set.unstack().reindex(columns=[*UNDER_COVERING, WARM])
+
+
+def _average(by_data_set: pd.Series) -> Interval:
+    """Over Table 4's settings, which are fixed, so that the replicates are the independent units."""
+    return interval(by_data_set.groupby("replicate").mean())
+
+
+def _worded(found: Interval) -> str:
+    return f"{found.mean:.3f}" + f" (95% interval {found.low:.3f} to {found.high:.3f})" * math.isfinite(
+        found.low
+    )
 
 
 def _under_cover(results: Results) -> list[Check]:
-    limit = NOMINAL - CLOSE_COVERAGE
-    return [
-        Check(None, name)
-        if pd.isna(mean)
-        else Check(mean < limit, f"{name} covers {mean:.3f} on average (below {limit:g} needed)")
-        for name, mean in _coverages(results)[UNDER_COVERING].mean().items()
-    ]
+    coverages, limit, checks = _coverages(results), NOMINAL - CLOSE_COVERAGE, []
+    for method, name in UNDER_COVERING.items():
+        found, what = _average(coverages[method]), f"the mean coverage of {name}"
+        check = Check.below(found, limit, f"{what} is {_worded(found)} (below {limit:g} needed)")
+        checks.append(Check.not_run(what) if math.isnan(found.mean) else check)
+    return checks
 
 
 def _warm_start_helps(results: Results) -> list[Check]:
-    coverages, rows, checks = _coverages(results), _samplers(results), []
-    for name in UNDER_COVERING:
+    coverages, checks = _coverages(results), []
+    for method, name in UNDER_COVERING.items():
         gain, what = (
-            (coverages[WARM] - coverages[name]).mean(),
+            _average(coverages[WARM] - coverages[method]),
             f"the warm start's gain in coverage over {name}",
         )
-        found = Check(gain > CLOSE_COVERAGE, f"{what} is {gain:+.3f} (above {CLOSE_COVERAGE} needed)")
-        checks.append(Check(None, what) if pd.isna(gain) else found)
-    times = [
-        _below(rows, (WARM, name), "cpu_seconds", 1, f"its time over that of {name}")
-        for name in UNDER_COVERING[1:]
+        check = Check.above(
+            gain, CLOSE_COVERAGE, f"{what} is {_worded(gain)} (above {CLOSE_COVERAGE} needed)"
+        )
+        checks.append(Check.not_run(what) if math.isnan(gain.mean) else check)
+    rows = results[TABLE].assign(chain_seconds=chain_seconds)
+    return checks + [
+        _below(rows, (WARM, COLD), column, 1, f"{account}, its time over the cold chain's")
+        for column, account in ACCOUNTS.items()
     ]
-    return checks + times
 
 
 def _robust(results: Results) -> list[Check]:
@@ -126,22 +130,29 @@ CLAIMS = (
     Claim(
         "XBART estimates f more accurately than tuned XGBoost and random forests, in less time than the tuning.",
         _more_accurate_and_faster,
+        "xbart2019",
     ),
-    Claim("It matches BART MCMC's accuracy in a fraction of the time.", _matches_bart),
-    Claim("Its own intervals, and those of one cold chain, under-cover.", _under_cover),
+    Claim("XBART matches BART MCMC's accuracy in a fraction of the time.", _matches_bart, "xbart2019"),
+    Claim("XBART's own intervals, and those of one cold chain, under-cover.", _under_cover, "xbart2023"),
     Claim(
         "The warm start raises coverage considerably and takes less time than the cold chain.",
         _warm_start_helps,
+        "xbart2023",
     ),
-    Claim("The advantage holds with correlated predictors, heavy-tailed noise and p > n.", _robust),
-    Claim("It is competitive with tuned XGBoost on real data.", _competitive_on_real_data),
+    Claim(
+        "XBART's advantage holds with correlated predictors, heavy-tailed noise and p > n.",
+        _robust,
+        "xbart2023",
+    ),
+    Claim("XBART is competitive with tuned XGBoost on real data.", _competitive_on_real_data, "xbart2023"),
 )
 
 
 @item("claims", "xbart-claims", "", "The XBART papers' claims", NEEDS)
 def claims(results: Results) -> tuple[pd.DataFrame, str]:
     caption = (
-        "XBART runs at the papers' settings here, with adaptive cutpoints, and not at our faster defaults."
+        "XBART runs at the papers' settings here, with adaptive cutpoints, and not at our faster defaults. "
+        "Claims 3 and 4 rest on the scored runs of Table 4 alone."
     )
     modern = ratio(results["xbart2019_accuracy"], "xbart_2019", "lightgbm")
     if modern.settings:

@@ -1,4 +1,6 @@
-"""The 2023 paper's Table 4, its scorecard rows, and a diagnosis of those that differ."""
+"""The 2023 paper's Table 4 and its scorecard rows, beside the two protocols that are not scored."""
+
+import json
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -6,166 +8,171 @@ from matplotlib.figure import Figure
 from boxbart.report import style
 from boxbart.report.items import Results, item
 from boxbart.report.xbart import comparison
-from boxbart.report.xbart.comparison import NO_PUBLISHED_VALUE, UNCHANGED
+from boxbart.report.xbart.comparison import NO_PUBLISHED_VALUE
 from boxbart.study import scorecard
 from boxbart.study.statistics import estimate
 
-TABLE, VARIANTS, PUBLISHED = "xbart2023_coverage", "xbart_coverage_variants", "xbart_intervals"
+TABLE, SCRIPT, ASSUMED = "xbart2023_coverage", "xbart_coverage_script", "xbart_coverage_assumed"
+PUBLISHED = "xbart_intervals"
 SETTING = ["function", "n", "kappa"]
-QUANTITIES = ("coverage", "interval_length", "rmse")
-XBARTS_TREES = '{"n_trees": "rule"}'
+QUANTITIES = {"coverage": "coverage", "interval_length": "length", "rmse": "RMSE"}
+XBART, COLD, WARM = "table4_xbart", "table4_cold", "table4_warm"
 # Each preset, and the published method that it stands for.
-SCORED = {"xbart_2023": "xbart", "bart_cold": "bart", "bart_warm": "warm_start"}
-VARIED = SCORED | {"xbart_binned": "xbart"}
-TITLES = {"xbart": "XBART", "bart": "one cold chain", "warm_start": "warm start"}
-_MEANINGS = {
-    UNCHANGED: "binned cutpoints",
-    XBARTS_TREES: "XBART's number of trees",
-    '{"alpha": 0.5}': "a heavier no-split weight (α = 0.5)",
-    '{"alpha": 0.1}': "a far heavier no-split weight (α = 0.1)",
-    '{"tau": 0.3}': "the 2019 paper's fixed τ",
-    '{"mtry": "sqrt"}': "mtry = √p",
-    '{"n_xbart_runs": 25}': "an XBART run of its own for each chain",
+ROLES = {
+    **dict.fromkeys([XBART, "script_xbart", "xbart_2023", "xbart_binned"], "xbart"),
+    **dict.fromkeys([COLD, "bart_cold"], "bart"),
+    **dict.fromkeys([WARM, "script_warm", "bart_warm"], "warm_start"),
 }
+TITLES = {"xbart": "XBART", "bart": "one cold chain", "warm_start": "warm start"}
+SCORED = "scored"
+CHOSEN = (
+    "The scored settings of XBART were chosen after short trials of them and of the script's own, so their "
+    "agreement is not independent evidence."
+)
 
 
-def _estimates(rows: pd.DataFrame, methods: dict[str, str]) -> pd.DataFrame:
-    """Our values for the published table's problems, under its names for the methods."""
-    rows = rows.query(
-        "p == 30 and predictors == 'independent' and noise == 'gaussian' and method in @methods"
-    )
-    by = [*SETTING, "method", "changes"]
+def compare(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
+    """Each published value with ours from these rows, which hold one cell for each, and the verdict."""
+    rows = rows[rows["method"].isin(ROLES) & (rows["p"] == 30)]
+    rows, by = rows.assign(method=rows["method"].map(ROLES).astype(str)), [*SETTING, "method"]
     ours = pd.concat(estimate(rows, by, quantity).assign(quantity=quantity) for quantity in QUANTITIES)
-    return ours.assign(method=ours["method"].map(methods).astype(str)).rename(columns={"mean": "ours"})
-
-
-def _scored(results: Results, ours: pd.DataFrame) -> pd.DataFrame:
     published = results.published(PUBLISHED).rename(columns={"value": "published"}).astype({"kappa": float})
-    return scorecard.score(published.merge(ours, on=[*SETTING, "method", "quantity"], how="left"))
+    return scorecard.score(published.merge(ours.rename(columns={"mean": "ours"}), "left", [*by, "quantity"]))
 
 
-def compare(results: Results) -> pd.DataFrame:
-    """One scored row for each published value."""
-    return _scored(results, _estimates(results[TABLE].query("changes == @UNCHANGED"), SCORED))
+def protocols(results: Results) -> dict[str, pd.DataFrame]:
+    """`compare` under each protocol. XBART's settings do not touch the cold chain."""
+    table, script = results[TABLE], results[SCRIPT]
+    cold = table[(table["method"] == COLD) & (len(script) > 0)]
+    return {
+        SCORED: compare(results, table),
+        "the script's XBART": compare(results, pd.concat([script, cold])),
+        "first assumed": compare(results, results[ASSUMED]),
+    }
 
 
-def compare_variants(results: Results) -> pd.DataFrame:
-    scored = _scored(results, _estimates(results[VARIANTS], VARIED)).dropna(subset="ours")
-    return scored.assign(variant=[_MEANINGS.get(changes, changes) for changes in scored["changes"]])
+def chain_seconds(rows: pd.DataFrame) -> pd.Series:
+    """The script's account of a sampler's time: the mean of one chain, without the XBART fit that starts it."""
+    chains = rows["parameters"].map(lambda parameters: json.loads(parameters).get("n_chains"))
+    start = rows.reindex(columns=["xbart_seconds"])["xbart_seconds"].astype(float)
+    return (rows["cpu_seconds"] - start) / chains.astype(float)
 
 
-@item("table", "xbart2023-table4", "Table 4", "Intervals for f", [TABLE], [PUBLISHED])
-def table4(results: Results) -> tuple[pd.DataFrame, str]:
-    rows, by = comparison.described(results[TABLE]), [*SETTING, "method", "label"]
-    table = comparison.coverage_table(rows, by)
-    scored = compare(results).dropna(subset="ours")
-    published = scored.set_index([*SETTING, "method", "quantity"])["published"].to_dict()
-    keys = list(zip(*(table[column] for column in SETTING), table.pop("method").map(SCORED), strict=True))
-    for quantity, name in zip(QUANTITIES, ("coverage", "length", "RMSE"), strict=True):
-        values = [published.get((*key, quantity)) for key in keys]
-        table[f"published {name}"] = [NO_PUBLISHED_VALUE if v is None else f"{v:.2f}" for v in values]
-    return comparison.for_readers(table), (
-        "Coverage (with its 95% interval over replicates) and mean length of pointwise 95% intervals on fresh rows, "
-        "RMSE, and CPU seconds. XBART's intervals are quantiles of its kept sweeps. The published values are "
-        f"second-hand, and {(scored['verdict'] == scorecard.AGREES).sum()} of the {len(scored)} that were run agree."
-    )
+def agreeing(scored: pd.DataFrame) -> str:
+    return f"{(scored['verdict'] == scorecard.AGREES).sum()} of {scored['ours'].count()}"
 
 
-@item("figure", "xbart2023-coverage", "", "Table 4's coverage beside ours", [TABLE, VARIANTS], [PUBLISHED])
-def coverage(results: Results) -> tuple[Figure, str]:
-    scored, variants = (f(results).query("quantity == 'coverage'") for f in (compare, compare_variants))
-    names = dict.fromkeys(_setting_names(scored))
-    place = {name: number for number, name in enumerate(names)}
-    figure, panels = style.panels(1, len(TITLES), height=3, sharex=True, sharey=True)
-    for axes, (method, title) in zip(panels, TITLES.items(), strict=True):
-        own, fewer = (f[f["method"] == method] for f in (scored, variants.query("changes == @XBARTS_TREES")))
-        axes.plot(own["published"], _setting_names(own).map(place), "kx", markersize=5, label="published")
-        for index, (label, rows) in enumerate(
-            {"ours": own, "ours, with XBART's number of trees": fewer}.items()
-        ):
-            bars = [(rows["ours"] - rows["low"]).fillna(0), (rows["high"] - rows["ours"]).fillna(0)]
-            look = style.series_style(index) | {"linestyle": "", "elinewidth": 0.7, "label": label}
-            if len(rows):
-                axes.errorbar(rows["ours"], _setting_names(rows).map(place) + 0.15, xerr=bars, **look)
-        axes.axvline(0.95, **style.GUIDE)
-        axes.set(title=title, xlabel="coverage", xlim=(0.45, 1.02), ylim=(len(place) - 0.4, -0.5))
-    panels[0].set_yticks(list(place.values()), list(place))
-    style.shared_legend(figure)
-    return figure, "The dashed line is the nominal 95%. Bars are 95% intervals over replicates."
-
-
-def _setting_names(rows: pd.DataFrame) -> pd.Series:
+def setting_names(rows: pd.DataFrame) -> pd.Series:
     pairs = zip(rows["function"], rows["kappa"], strict=True)
     return pd.Series([f"{comparison.function_name(f)}, κ = {kappa:g}" for f, kappa in pairs], rows.index, str)
 
 
-@item("table", "xbart2023-diagnosis", "", "Why rows of Table 4 differ", [TABLE, VARIANTS], [PUBLISHED])
-def diagnosis(results: Results) -> tuple[pd.DataFrame, str]:
-    scored, variants = compare(results), compare_variants(results)
-    differing, key = scored[scored["verdict"] == scorecard.DIFFERS], [*SETTING, "method", "quantity"]
-    findings = [
-        _diagnose(row, variants[(variants[key] == row[key]).all(axis=1)]) for _, row in differing.iterrows()
-    ]
-    table = differing[["method", "quantity", "published", "ours"]].assign(
-        method=differing["method"].map(TITLES), diagnosis=findings
-    )
-    table.insert(1, "setting", _setting_names(differing))
-    return table, " ".join(
-        [
-            "Each method was rerun on the same data with one change at a time, to a setting that the table does "
-            "not state or that the authors' code has varied. These runs explain; none of them is scored.",
-            *(_overall(method, scored, variants) for method in differing["method"].unique()),
-            _oddest(scored),
-        ]
+def named(scored: pd.DataFrame) -> pd.DataFrame:
+    """The columns that tell a reader which published value a row is."""
+    return pd.DataFrame(
+        {
+            "method": scored["method"].map(TITLES),
+            "setting": setting_names(scored),
+            "quantity": scored["quantity"].map(QUANTITIES),
+            "published": scored["published"],
+        }
     )
 
 
-def _diagnose(row: pd.Series, variants: pd.DataFrame) -> str:
-    def listed(rows: pd.DataFrame) -> str:
-        return "; ".join(f"{one.ours:.2f} with {one.variant}" for one in rows.itertuples())
-
-    agrees = variants["verdict"] == scorecard.AGREES
-    if variants.empty:
-        finding = "No variant was run."
-    elif agrees.any():
-        finding = f"Within tolerance after one change: {listed(variants[agrees])}."
-    else:
-        finding = f"Not explained by one change: {listed(variants)}."
-    if row["low"] <= row["high"] and not any(
-        scorecard.verdict(row["quantity"], bound, row["published"]) == scorecard.AGREES
-        for bound in row[["low", "high"]]
-    ):
-        return finding
-    return f"{finding} Our replicates are too few to rule out chance."
-
-
-def _oddest(scored: pd.DataFrame) -> str:
-    """The published coverage that its neighbour makes hardest to believe."""
-    by_noise = scored.query("quantity == 'coverage'").groupby(["method", "function"])["published"]
-    gaps = (by_noise.max() - by_noise.min()).nlargest(2)
-    method, function = gaps.index[0]
-    return (
-        f"The published values are second-hand, so a slip in copying is possible too: for {TITLES[method]} on "
-        f"{comparison.function_name(function)} they change by {gaps.iloc[0]:.2f} with κ, and elsewhere by at most "
-        f"{gaps.iloc[1]:.2f}."
+@item(
+    "table",
+    "xbart2023-table4",
+    "Table 4",
+    "Intervals for f",
+    [TABLE],
+    [PUBLISHED],
+    shows=[*SETTING, "method", "changes"],
+)
+def table4(results: Results) -> tuple[pd.DataFrame, str]:
+    rows, by = comparison.described(results[TABLE]), [*SETTING, "method", "label"]
+    table = comparison.coverage_table(rows, by, over=())
+    per_chain = rows.assign(seconds=chain_seconds(rows)).groupby(by)["seconds"].mean()
+    table = table.join(per_chain.rename("seconds of one chain"), on=by)
+    papers = results.as_published()[TABLE]
+    scored = compare(results, papers).dropna(subset="ours")
+    published = scored.set_index([*SETTING, "method", "quantity"])["published"].to_dict()
+    roles = table.pop("method").map(ROLES).where(table["label"].isin(papers["label"]))
+    keys = list(zip(*(table[column] for column in SETTING), roles, strict=True))
+    for quantity, name in QUANTITIES.items():
+        values = [published.get((*key, quantity)) for key in keys]
+        table[f"published {name}"] = [NO_PUBLISHED_VALUE if v is None else f"{v:.2f}" for v in values]
+    tally = f" The published values are second-hand, and {agreeing(scored)} that were run agree. {CHOSEN}"
+    return comparison.for_readers(table), (
+        "Coverage (with its 95% interval over replicates) and mean length of pointwise 95% intervals on fresh rows, "
+        "RMSE, and CPU seconds. XBART's intervals are quantiles of its kept sweeps. The warm start's seconds cover "
+        "the XBART fit and all chains; the authors' script reports those of one chain, without that fit."
+        + tally
+        * (len(scored) > 0)
     )
 
 
-def _overall(method: str, scored: pd.DataFrame, variants: pd.DataFrame) -> str:
-    """A change is a likely cause only if it suits the method's other rows too."""
+@item(
+    "table",
+    "xbart2023-table4-protocols",
+    "",
+    "Table 4 under three protocols",
+    [TABLE, SCRIPT, ASSUMED],
+    [PUBLISHED],
+    published_only=True,
+)
+def three_protocols(results: Results) -> tuple[pd.DataFrame, str]:
+    compared = protocols(results)
+    table = named(compared[SCORED])
+    for name, scored in compared.items():
+        table[name], table[f"verdict, {name}"] = scored["ours"], scored["verdict"]
+    tallies = "; ".join(f"{name}, {agreeing(scored)}" for name, scored in compared.items())
+    return table, (
+        "The scored protocol is that of the authors' script, with XBART at their package's defaults of 2021, which "
+        "redraw τ as the paper describes. The second has the script's own XBART: a fixed τ, 10 variables at a node "
+        "and three times the no-split weight. The third is what we assumed before the script was found: normal "
+        "predictors, the 2019 rule for trees, 200 trees in the cold chain and the plain no-split weight. "
+        f"Values that agree, of those run: {tallies}. {CHOSEN}"
+    )
 
-    def tally(rows: pd.DataFrame) -> str:
-        return f"{(rows['verdict'] == scorecard.AGREES).sum()} of {len(rows)}"
 
-    own, varied = (rows[rows["method"] == method] for rows in (scored.dropna(subset="ours"), variants))
-    others = "".join(f"; with {name}, {tally(rows)}" for name, rows in varied.groupby("variant", sort=False))
-    return f"For {TITLES[method]}, {tally(own)} values agree as scored{others}."
+@item(
+    "figure",
+    "xbart2023-coverage",
+    "",
+    "Table 4's coverage beside ours",
+    [TABLE, SCRIPT, ASSUMED],
+    [PUBLISHED],
+    published_only=True,
+)
+def coverage(results: Results) -> tuple[Figure, str]:
+    compared = {name: scored.query("quantity == 'coverage'") for name, scored in protocols(results).items()}
+    place = {name: number for number, name in enumerate(dict.fromkeys(setting_names(compared[SCORED])))}
+    figure, panels = style.panels(1, len(TITLES), height=3.6, sharex=True, sharey=True)
+    for axes, (method, title) in zip(panels, TITLES.items(), strict=True):
+        for index, (label, scored) in enumerate(compared.items()):
+            rows = scored[scored["method"] == method]
+            heights = setting_names(rows).map(place)
+            if label == SCORED:
+                look = {"color": style.ink(), "markersize": style.marker_size(4), "label": "published"}
+                axes.plot(rows["published"], heights, "|", **look)
+            if rows["ours"].count():
+                bars = [(rows["ours"] - rows["low"]).fillna(0), (rows["high"] - rows["ours"]).fillna(0)]
+                look = style.series_style(index) | {"elinewidth": style.line_width(0.65), "label": label}
+                axes.errorbar(rows["ours"], heights + 0.22 * (index - 1), xerr=bars, linestyle="", **look)
+        axes.axvline(0.95, **style.GUIDE)
+        axes.set(title=title, xlabel="coverage", xlim=(0.45, 1.02), ylim=(len(place) - 0.5, -0.5))
+    panels[0].set_yticks(list(place.values()), list(place))
+    style.shared_legend(figure)
+    return figure, (
+        "The three protocols of the table above; the first two share their cold chain. The dashed line is the "
+        "nominal 95%. Bars are 95% intervals over replicates."
+    )
 
 
 @item("scores", "xbart2023-scorecard", "", "The 2023 paper's rows", [TABLE], [PUBLISHED])
 def scores(results: Results) -> tuple[pd.DataFrame, str]:
-    scored = compare(results)
-    named = scored.assign(
+    scored = compare(results, results[TABLE])
+    rows = scored.assign(
         paper="xbart2023",
         item="Table 4",
         setting=[
@@ -173,4 +180,5 @@ def scores(results: Results) -> tuple[pd.DataFrame, str]:
         ],
         source=f"{PUBLISHED}.csv (second-hand)",
     )
-    return named[scorecard.COLUMNS], f"For every other item of the two papers there is {NO_PUBLISHED_VALUE}."
+    caption = f"{CHOSEN} For every other item of the two papers there is {NO_PUBLISHED_VALUE}."
+    return rows[scorecard.COLUMNS], caption

@@ -6,7 +6,7 @@ import json
 import pandas as pd
 
 from boxbart.report.items import Results, item
-from boxbart.report.xbart.comparison import function_name
+from boxbart.report.xbart.comparison import SIMULATED, described, function_name
 from boxbart.study.xbart.simulation import FUNCTIONS
 
 PAPERS_FUNCTIONS = ("linear", "single_index", "trig_poly", "max")
@@ -25,12 +25,19 @@ def functions(results: Results) -> tuple[pd.DataFrame, str]:
     return table.set_axis(["function", "f(x)"], axis=1), caption
 
 
-@item("table", "xbart2019-tuning-grid", "", "Settings and tuning grids", ["xbart2019_accuracy"])
+@item(
+    "table",
+    "xbart2019-tuning-grid",
+    "",
+    "Settings and tuning grids",
+    ["xbart2019_accuracy"],
+    shows=[*SIMULATED, "method", "changes"],
+)
 def tuning_grid(results: Results) -> tuple[pd.DataFrame, str]:
     def listed(settings: str) -> str:
         return "; ".join(f"{name} = {value}" for name, value in json.loads(settings).items())
 
-    presets = results["xbart2019_accuracy"].drop_duplicates(["label", "parameters"])
+    presets = described(results["xbart2019_accuracy"]).drop_duplicates(["label", "parameters"])
     table = pd.DataFrame(
         {
             "method": presets["label"],
@@ -39,7 +46,7 @@ def tuning_grid(results: Results) -> tuple[pd.DataFrame, str]:
         }
     )
     return table, (
-        "As the runs recorded them. A method with folds validates on that many fifths of the training rows, "
-        "stops when patience rounds bring no gain, and is refitted on all training rows at its best grid point. "
+        "As the runs recorded them. A method with folds validates on that many fifths of the training rows, and is "
+        "refitted on all of them at its best grid point. A booster stops when patience rounds bring no gain. "
         "The test rows play no part in any choice."
     )

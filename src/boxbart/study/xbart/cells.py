@@ -13,6 +13,7 @@ from boxbart.study.xbart import methods
 from boxbart.study.xbart.data import bundled, prepared, uci_sets
 
 MAX_SIMULATED_VALUES = 10**9
+MAX_TEST_ROWS = 100_000
 _COLUMNS_USED = {"linear": 2, "single_index": 10, "trig_poly": 4, "max": 3, "friedman": 5, "steps": 4}
 
 
@@ -55,7 +56,7 @@ class SimulatedCell(MethodCell):
     n: int = Field(ge=24)
     p: int
     kappa: float = Field(ge=0)
-    predictors: Literal["independent", "factor"] = "independent"
+    predictors: Literal["independent", "factor", "uniform"] = "independent"
     noise: Literal["gaussian", "t3"] = "gaussian"
 
     @model_validator(mode="after")
@@ -77,6 +78,12 @@ class SimulatedCell(MethodCell):
 
 
 class PosteriorCell(SimulatedCell):
+    test_rows: int | None = Field(default=None, ge=1, le=MAX_TEST_ROWS)
+    """By default n/4."""
+
+    def problem_settings(self) -> dict[str, Any]:
+        return super().problem_settings() | self.model_dump(include={"test_rows"}, exclude_none=True)
+
     @model_validator(mode="after")
     def _has_draws(self) -> Self:
         if self.estimator not in ("xbart", "bart"):
@@ -92,6 +99,8 @@ class RealCell(MethodCell):
     source: Literal["bundled", "uci", "user"]
     data: str
     content: str
+    folds: int | None = Field(default=None, ge=1, le=5)
+    """Test on this many folds of a five-fold cross-validation, and not on a random sixth."""
     shape: tuple[int, int] = Field(exclude=True)
 
     @model_validator(mode="before")

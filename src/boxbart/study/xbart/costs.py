@@ -20,4 +20,5 @@ def cost(cell: SimulatedCell | RealCell) -> Cost:
         threads = min(math.ceil(seconds / LONG_SECONDS), methods.grid_points(cell), MAX_THREADS)
     elif cell.grid:
         seconds *= 1 + methods.number(cell, "folds", 5) * methods.grid_points(cell)
+    seconds *= getattr(cell, "folds", None) or 1
     return Cost(0.02 + seconds / threads, _START_MEGABYTES + 30e-6 * n * p + threads * megabytes, threads)

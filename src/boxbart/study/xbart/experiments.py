@@ -7,7 +7,14 @@ from boxbart.study.xbart.costs import cost
 _PACKAGE = "boxbart.study.xbart"
 _TIMES = {"seconds": float, "cpu_seconds": float, "threads": int}
 _ACCURACY = {"rmse": float, **_TIMES, "chosen": str}
-_INTERVALS = {"coverage": float, "interval_length": float, "rmse": float, "trees": int, **_TIMES}
+_INTERVALS = {
+    "coverage": float,
+    "interval_length": float,
+    "rmse": float,
+    "trees": int,
+    **_TIMES,
+    "xbart_seconds": float,
+}
 _TRACES = {"chain": int, "draw": int, "sigma": float, "rmse": float, "rhat_sigma": float, "rhat_f": float}
 
 EXPERIMENTS = tuple(

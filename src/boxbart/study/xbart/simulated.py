@@ -26,7 +26,8 @@ def intervals(preset: methods.Preset, recipe: dict[str, Any], seed: int) -> list
     else:
         low, high = np.quantile(model.predict_draws(x_test), [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=1)
     measured = {"coverage": np.mean((low <= f) & (f <= high)), "interval_length": np.mean(high - low)}
-    return [{**measured, "rmse": rmse(predicted, f), "trees": model.n_trees_, **times}]
+    start = {"xbart_seconds": getattr(model, "xbart_seconds_", None)}
+    return [{**measured, "rmse": rmse(predicted, f), "trees": model.n_trees_, **times, **start}]
 
 
 def traces(preset: methods.Preset, recipe: dict[str, Any], seed: int) -> list[dict[str, Any]]:

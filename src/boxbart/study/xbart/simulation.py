@@ -64,14 +64,20 @@ def simulate(
     seed: int,
     predictors: str = "independent",
     noise: str = "gaussian",
+    test_rows: int | None = None,
 ) -> Split:
-    """Draw n noisy training rows, and n/4 test rows with the true f. The noise has variance κ²·Var(f)."""
+    """Draw n training rows with noise of variance κ²·Var(f), and test rows with the true f: n/4 by default."""
     rng = np.random.default_rng(seed)
-    rows = n + n // 4
-    x = _factor_model(rng, rows, p) if predictors == "factor" else rng.standard_normal((rows, p))
+    x = _predictors(predictors, rng, n + (test_rows or n // 4), p)
     f = FUNCTIONS[function](x)
     errors = rng.standard_t(3, n) / np.sqrt(3) if noise == "t3" else rng.standard_normal(n)
     return Split(x[:n], f[:n] + kappa * f[:n].std() * errors, x[n:], f[n:])
+
+
+def _predictors(kind: str, rng: np.random.Generator, rows: int, p: int) -> np.ndarray:
+    if kind == "uniform":
+        return rng.uniform(-2, 2, (rows, p))
+    return _factor_model(rng, rows, p) if kind == "factor" else rng.standard_normal((rows, p))
 
 
 def _factor_model(rng: np.random.Generator, rows: int, p: int) -> np.ndarray:

@@ -3,13 +3,12 @@
 from typing import Any
 
 from boxbart.study.xbart.methods import Request, configured
+from boxbart.study.xbart.methods._papers import rule_trees
 
 
 def sized(model: Any, request: Request) -> Any:
-    from boxbart.xbart import default_n_trees
-
     configured(model, request).set_params(n_jobs=request.threads)
-    return model.set_params(n_trees=default_n_trees(request.rows)) if model.n_trees == "rule" else model
+    return model.set_params(n_trees=rule_trees(request.rows)) if model.n_trees == "rule" else model
 
 
 def compile_kernels(model: Any, **shortened: Any) -> None:
@@ -23,6 +22,6 @@ def compile_kernels(model: Any, **shortened: Any) -> None:
     tiny.predict_draws(x)
 
 
-def rule_trees(n: int) -> float:
-    """About the papers' number of trees, for costs."""
-    return max(34 * (n / 10_000) ** 0.45, 30)
+def seconds_per_tree(n: int, p: int, adaptive: bool) -> float:
+    """To grow one from its root."""
+    return (2.5e-9 if adaptive else 1.5e-10) * n * p + 7e-7 * p

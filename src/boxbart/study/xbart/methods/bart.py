@@ -3,7 +3,8 @@
 from typing import Any
 
 from boxbart.study.xbart.methods import Preset, Request, number
-from boxbart.study.xbart.methods._ours import compile_kernels, rule_trees, sized
+from boxbart.study.xbart.methods._ours import compile_kernels, seconds_per_tree, sized
+from boxbart.study.xbart.methods._papers import rule_trees
 
 LIBRARY = "boxbart"
 
@@ -21,5 +22,6 @@ def cost(n: int, p: int, preset: Preset) -> tuple[float, float]:
     trees = rule_trees(n) if preset.parameters.get("n_trees") == "rule" else number(preset, "n_trees", 200)
     chains, draws = number(preset, "n_chains", 25), number(preset, "n_draws", 100)
     iterations = chains * (number(preset, "burn_in", 0) + draws)
-    start = 0 if preset.parameters.get("init") == "cold" else 40 * (1.5e-10 * n * p + 7e-7 * p)
+    adaptive = (preset.parameters.get("xbart_parameters") or {}).get("cutpoints") == "adaptive"
+    start = 0 if preset.parameters.get("init") == "cold" else 40 * seconds_per_tree(n, p, adaptive)
     return trees * (start + iterations * (1.2e-10 * n + 5e-7)), 1e-6 * trees * (2 * n + 100 * chains * draws)

@@ -3,7 +3,8 @@
 from typing import Any
 
 from boxbart.study.xbart.methods import Preset, Request, number
-from boxbart.study.xbart.methods._ours import compile_kernels, rule_trees, sized
+from boxbart.study.xbart.methods._ours import compile_kernels, seconds_per_tree, sized
+from boxbart.study.xbart.methods._papers import rule_trees
 
 LIBRARY = "boxbart"
 
@@ -19,6 +20,6 @@ def build(request: Request) -> Any:
 
 def cost(n: int, p: int, preset: Preset) -> tuple[float, float]:
     trees = number(preset, "n_trees", rule_trees(n))
-    per_tree = 2.5e-9 * n * p if preset.parameters.get("cutpoints") == "adaptive" else 1.5e-10 * n * p
-    seconds = trees * number(preset, "n_sweeps", 40) * (per_tree + 7e-7 * p)
+    per_tree = seconds_per_tree(n, p, adaptive=preset.parameters.get("cutpoints") == "adaptive")
+    seconds = trees * number(preset, "n_sweeps", 40) * per_tree
     return seconds, 1e-6 * n * (trees + 16 * p)
