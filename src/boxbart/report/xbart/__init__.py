@@ -84,7 +84,7 @@ USER_TABLES = Section(
     target="tables",
     title="Your tables",
     introduction="Our two estimators at their defaults and every competitor, on the tables that your config adds.",
-    modules=modules_in(__name__, "user_tables"),
+    modules=("boxbart.report.tables_read", *modules_in(__name__, "user_tables")),
     kind="user",
 )
 
