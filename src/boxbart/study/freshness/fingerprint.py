@@ -16,6 +16,11 @@ from boxbart.study.seeds import digest
 
 # Code that uses one of these may reach any name of its module.
 _REFLECTION = {("eval",), ("exec",), ("globals",)}
+# The algorithms use these only to draw and export their results, which no run does.
+_ALGORITHMS, _EXPORT_LIBRARIES = (
+    ("boxbart.boa", "boxbart.xbart"),
+    {"arviz_base", "matplotlib", "networkx", "xarray"},
+)
 
 
 @dataclass(frozen=True)
@@ -126,7 +131,8 @@ class _Reach:
         self.add(module, source.definitions.get(name[0], []) + source.definitions.get("__getattr__", []))
         for target in source.imports.get(name[0], ()):
             self.facts.add(f"{module}: {name[0]} is {'.'.join(target)}")
-            self._resolve(target + name[1:])
+            if not (module.startswith(_ALGORITHMS) and target[0] in _EXPORT_LIBRARIES):
+                self._resolve(target + name[1:])
         for target in source.imports.get("*", ()) if name[0] != "*" else ():
             self._resolve(target + name)
 
