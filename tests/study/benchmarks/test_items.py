@@ -27,6 +27,8 @@ def config(scale):
 
 
 class MadeUp:
+    further = False
+
     def __init__(self, scale="laptop", peers=True, our_rmse=1):
         self.config, self.peers, self.our_rmse = config(scale), peers, our_rmse
 
