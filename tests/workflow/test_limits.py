@@ -5,11 +5,12 @@ import sys
 
 import psutil
 import pytest
-from workflow.harness import Study
+from workflow.harness import Study, announced_jobs
 
 from boxbart import _limits, cli
 from boxbart._cores import thread_count
 from boxbart._memory import require_memory
+from boxbart.study.resources import EXECUTOR_MEGABYTES, MEMORY_MARGIN, SLOTS
 
 MB = 10**6
 
@@ -162,6 +163,17 @@ def test_a_job_that_claims_every_core_runs_alone(options, tmp_path):
     (tmp_path / "Snakefile").write_text(SNAKEFILE)
     Study(tmp_path).call([sys.executable, "-m", "snakemake", "--scheduler=greedy", *options.split()])
     assert (tmp_path / "events").read_text().split() == ["start", "end"] * 3
+
+
+def test_the_timed_benchmarks_take_every_slot_and_no_memory_for_a_queue(tmp_path):
+    study = Study(tmp_path, designs={"bench_hboa": {"override": {"exclusive": True, "entrant": "boxbart"}}})
+    printed = study.run(*study.targets, "--cores", 2, "-j", 2, "--dry-run", "--resources", "mem_mb=9000")
+    slots = dict(
+        re.findall(r"^(?:local)?rule (\w+):\n(?:    .*\n)*?    resources: .*slots=(\d+)", printed, re.M)
+    )
+    assert slots == {"generate_problems": "1", "benchmark_runs": str(SLOTS), "store_parquet": "1"}
+    (problems,) = (job for job in announced_jobs(printed) if job.rule == "generate_problems")
+    assert problems.mem_mb < MEMORY_MARGIN * EXECUTOR_MEGABYTES
 
 
 def logged_megabytes(folder, work):

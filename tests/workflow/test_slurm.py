@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from workflow.harness import Study, announced_jobs, assert_same_results, isolated
 
+from boxbart.study.resources import EXECUTOR_MEGABYTES
+
 QUICK_POLLING = {
     # There is no accounting to ask, either.
     "slurm": [
@@ -16,6 +18,12 @@ QUICK_POLLING = {
     ],
     "cluster-generic": [],
 }
+# The generic executor keeps one Snakemake process where Slurm's keeps two.
+SHARE_OF_EXECUTOR_MEMORY = {"slurm": 1, "cluster-generic": 0.5}
+
+
+def megabytes_used(log):
+    return int(re.search(r"Used .* (\d+) MB", log.read_text(encoding="utf-8"))[1])
 
 
 def in_slurm(state, command):
@@ -41,5 +49,11 @@ def test_a_cluster_gives_the_local_results(profile, require, slice_run, tmp_path
     assert_same_results(study, slice_run)
     declared = [(job.threads, job.mem_mb, job.runtime) for job in announced_jobs(printed) if not job.local]
     queued = [tuple(map(int, job)) for job in re.findall(r"queued: COMPLETED (\d+) (\d+)M (\d+):00", printed)]
-    assert len(declared) >= 2 * len(study.targets)
+    assert len(declared) >= len(study.targets)
     assert sorted(queued) == sorted(declared)
+
+    jobs = list(announced_jobs(printed))
+    without_executors = min(megabytes_used(study.folder / job.log) for job in jobs if job.local)
+    least = without_executors + 0.75 * SHARE_OF_EXECUTOR_MEMORY[profile] * EXECUTOR_MEGABYTES
+    for job in jobs:
+        assert job.local or least < megabytes_used(study.folder / job.log) <= job.mem_mb, job

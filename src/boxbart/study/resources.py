@@ -10,7 +10,7 @@ TIME_MARGIN = 3
 # Any job may be the first on its kind of node: it then reads the libraries from a cold disk, and compiles.
 START_SECONDS = 300
 # Slurm's executor keeps two Snakemake processes in each allocation, and each holds the whole plan.
-EXECUTOR_MEGABYTES = 2 * 260
+EXECUTOR_MEGABYTES = 2 * 300
 # The threads of a job that must run alone. Snakemake grants it at most the cores that it has.
 EVERY_CORE = 1024
 # Threads alone do not keep other jobs out: Snakemake stops counting them if it has both --cores and --jobs, and
