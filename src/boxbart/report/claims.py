@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import pandas as pd
 
@@ -18,7 +18,7 @@ PAPERS = {"boa": "BOA 2011", "xbart2019": "XBART 2019", "xbart2023": "XBART 2023
 class Check(NamedTuple):
     """One testable part of a claim. The evidence states what was found, and the threshold."""
 
-    outcome: Any
+    outcome: str
     evidence: str
 
     @classmethod
@@ -41,7 +41,7 @@ class Check(NamedTuple):
 class Claim(NamedTuple):
     statement: str
     checks: Callable[[Results], Iterable[Check]]
-    paper: str = ""
+    paper: str
     """A key of `PAPERS`."""
 
 
@@ -58,7 +58,7 @@ def outcome(found: Bounded, lower: float = -math.inf, upper: float = math.inf) -
 
 
 def verdict(checks: Sequence[Check]) -> str:
-    outcomes = {_outcome(check) for check in checks}
+    outcomes = {check.outcome for check in checks}
     if outcomes <= {NOT_RUN}:
         return NOT_RUN
     if FAILS in outcomes:
@@ -71,10 +71,6 @@ def judge(claims: Sequence[Claim], results: Results) -> pd.DataFrame:
     rows = []
     for number, claim in enumerate(claims, start=1):
         checks = list(claim.checks(results))
-        evidence = "\n".join(f"{_outcome(check).capitalize()}: {check.evidence}." for check in checks)
-        rows.append((number, claim.statement, verdict(checks), evidence, PAPERS.get(claim.paper, "")))
+        evidence = "\n".join(f"{check.outcome.capitalize()}: {check.evidence}." for check in checks)
+        rows.append((number, claim.statement, verdict(checks), evidence, PAPERS[claim.paper]))
     return pd.DataFrame(rows, columns=["number", "claim", "verdict", "evidence", "paper"])
-
-
-def _outcome(check: Check) -> str:
-    return {None: NOT_RUN, True: PASSES, False: FAILS}.get(check.outcome, check.outcome)

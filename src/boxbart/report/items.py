@@ -21,7 +21,7 @@ class Results:
     designs: Mapping[str, tuple[str, str]]
     """Each design's file, and the experiment whose table it holds."""
     published_files: Sequence[str] = ()
-    added: Mapping[str, Sequence[str]] | Sequence[str] = field(default_factory=dict)
+    added: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For each design, the units of the cells that the user added or changed. Another design may publish them."""
     without_added: bool = False
     part: Collection[tuple[str, str]] | None = None
@@ -39,9 +39,7 @@ class Results:
         return rows[~self.is_added(design, rows)] if self.without_added else rows
 
     def is_added(self, design: str, rows: pd.DataFrame) -> pd.Series:
-        return rows["unit"].isin(
-            self.added.get(design, ()) if isinstance(self.added, Mapping) else self.added
-        )
+        return rows["unit"].isin(self.added.get(design, ()))
 
     def stored(self, design: str) -> pd.DataFrame:
         """All its rows. Those from before a setting existed ran at its default."""

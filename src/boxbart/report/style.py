@@ -17,7 +17,6 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from boxbart.study.errors import StudyError, suggest
 
-COLOURS = tuple(f"C{index}" for index in range(8))
 GUIDE: dict[str, Any] = {"color": "0.45", "linewidth": 0.7, "linestyle": "--", "zorder": 1}
 
 _COLUMN_SHARE, _HEADING_INCHES = 3.4 / 7, 0.35

@@ -99,7 +99,7 @@ def ratio(
     return Ratio(mean, low, high, int((by_setting < 0).sum()), len(by_setting))
 
 
-def coverage_table(rows: pd.DataFrame, by: list[str], over: Sequence[str] = SIMULATED) -> pd.DataFrame:
+def coverage_table(rows: pd.DataFrame, by: list[str], over: Sequence[str] = ()) -> pd.DataFrame:
     """Mean coverage with its 95% interval over replicates, then mean length, RMSE and time."""
     table = (
         estimate(rows, by, "coverage", over).rename(columns={"mean": "coverage"}).drop(columns="replicates")

@@ -21,7 +21,7 @@ BASELINE = "histogram_boosting"
     shows=_SETTING,
 )
 def intervals(results: Results) -> tuple[pd.DataFrame, str]:
-    table = comparison.coverage_table(results["xbart_default_intervals"], _SETTING, over=())
+    table = comparison.coverage_table(results["xbart_default_intervals"], _SETTING)
     table["the papers' setting"] = table["function"].isin(PAPERS_FUNCTIONS) & (table["n"] == TUNED_ROWS)
     worst = table.loc[table["coverage"].idxmin()]
     return comparison.for_readers(table.dropna(axis=1, how="all")), (
