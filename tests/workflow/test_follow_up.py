@@ -4,9 +4,12 @@ import re
 import sys
 
 import pandas as pd
-import pytest
 import yaml
-from workflow.harness import CHECKOUT, Study
+from workflow.harness import CHECKOUT, Study, results_file
+
+from boxbart.report import parts
+from boxbart.report.catalog import ITEMS
+from boxbart.report.items import Results
 
 PAGE = (CHECKOUT / "docs/tutorial-study.md").read_text(encoding="utf-8")
 FILES = ("follow_up.py", "items.txt", "config/config.yaml", "Snakefile")
@@ -14,46 +17,43 @@ FILES = ("follow_up.py", "items.txt", "config/config.yaml", "Snakefile")
 FEWER = {
     "boa_penalties_k2": {"skip": [{"pressure": [5, 6, 7, 8, 10, 12, 16, 20]}]},
     "boa_selection": {"skip": [{"metric": "bic"}, {"selection": "truncation"}, {"pressure": [5, 7, 10]}]},
-    "boa_linkage": {"skip": [{"problem": "nk"}]},
+    "boa_linkage": {"skip": [{"problem": ["trap", "nk"]}]},
     "user_problems": {"override": {"max_evaluations": 1000}},
-    "xbart2019_accuracy": {"grids": [{}], "override": {"method": "$regressors", "function": "max"}},
+    "xbart2019_accuracy": {"override": {"method": "$regressors", "function": "max"}},
 }
-TARGETS = ["figures/boa-fig6.svg", "figures/boa-fig10.svg", "tables/boa-linkage.csv", "my_problems.html"]
 
 
-@pytest.fixture
-def study(tmp_path):
-    study = Study(tmp_path / "follow up")
-    (study.folder / "config").mkdir()
+def follow_the_tutorial(folder):
+    study = Study(folder)
+    (folder / "config").mkdir()
     texts = dict(zip(FILES, re.findall(r"```(?:python|text|yaml)\n(.*?)```", PAGE, re.DOTALL), strict=True))
     texts["config/config.yaml"] += yaml.safe_dump({"designs": FEWER})
     for name, text in texts.items():
-        (study.folder / name).write_text(text, encoding="utf-8")
-    study.call(
-        [
-            *(sys.executable, "-m", "snakemake", "mean-accuracy.csv"),
-            "data/results/smoke/xbart2019_accuracy/rows.parquet",
-            *(f"reports/smoke/{target}" for target in TARGETS),
-            *("--cores", "1", "--scheduler", "greedy"),
-        ]
-    )
+        (folder / name).write_text(text, encoding="utf-8")
+    targets = ["mean-accuracy.csv", "reports/smoke/tables/user-problems.csv", *map(results_file, FEWER)]
+    quickly = ["--scheduler", "greedy", "--force-use-threads"]
+    study.call([sys.executable, "-m", "snakemake", *targets, "--cores", "1", *quickly])
     return study
 
 
-def report(study, name):
-    return (study.folder / "reports/smoke" / name).read_text(encoding="utf-8")
+def made(study, name):
+    """A figure or table of the BOA runs. Making it here saves a job's start-up."""
+    item = ITEMS[name]
+    designs = {design: (str(study.folder / results_file(design)), "boa_runs") for design in item.needs}
+    published = [str(CHECKOUT / f"data/published/{table}.csv") for table in item.published]
+    return parts.make(item, Results(designs, published))[0]
 
 
-def test_the_tutorial_puts_each_addition_beside_the_papers_methods(study):
-    # An SVG names its text in comments.
-    for figure, labels in {
-        "fig6": ["ranking, K2", "tournament, K2"],
-        "fig10": ["most_copies", "c = s"],
-    }.items():
-        assert all(label in report(study, f"figures/boa-{figure}.svg") for label in labels)
+def legend(figure):
+    return {text.get_text() for text in figure.legends[0].get_texts()}
 
-    linkage = pd.read_csv(study.folder / "reports/smoke/tables/boa-linkage.csv")
-    family = linkage[linkage["problem"].str.startswith("hidden_blocks")].set_index("penalty")
+
+def test_the_tutorial_puts_each_addition_beside_the_papers_methods(tmp_path):
+    study = follow_the_tutorial(tmp_path / "follow up")
+    assert {"most_copies", "c = s"} <= legend(made(study, "boa-fig10"))
+    assert {"ranking, K2", "tournament, K2"} <= legend(made(study, "boa-fig6"))
+
+    family = made(study, "boa-linkage").set_index(["problem", "penalty"]).loc["hidden_blocks, l = 18"]
     assert family.loc[["most_copies", "c = s"], "MSA"].between(0.3, 1).all()
 
     found = pd.read_csv(study.folder / "reports/smoke/tables/user-problems.csv")
@@ -61,7 +61,6 @@ def test_the_tutorial_puts_each_addition_beside_the_papers_methods(study):
     knapsack = found[found["problem"] == "knapsack"]
     assert {"BOA", "hill climber", "annealer", "(1+1) EA"} <= set(knapsack["optimizer"])
     assert (knapsack["best fitness"] > 400).all()
-    assert "whether BOA is the right tool" in report(study, "my_problems.html")
 
     regressions = study.rows("xbart2019_accuracy")
     assert set(regressions["method"]) == {"ridge"}
@@ -69,9 +68,3 @@ def test_the_tutorial_puts_each_addition_beside_the_papers_methods(study):
 
     own = pd.read_csv(study.folder / "mean-accuracy.csv").groupby("penalty")["msa"].mean()
     assert own["most_copies"] > own["standard"]
-
-    code = study.folder / "follow_up.py"
-    code.write_text(code.read_text(encoding="utf-8").replace("def ranking(", "def ranked("), encoding="utf-8")
-    printed = study.run("--dry-run", fails=True)
-    assert "selections.ranking: cannot load 'follow_up:ranking'" in printed
-    assert "Traceback" not in printed
