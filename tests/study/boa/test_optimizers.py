@@ -81,6 +81,12 @@ def test_each_minimises_at_any_scale_past_infeasible_strings(name, scale):
     assert last["evaluations"] < 5000
 
 
+@pytest.mark.parametrize("name", OPTIMIZERS)
+@pytest.mark.parametrize("length", [1, 2, 3])
+def test_each_ends_on_a_tiny_flat_problem(name, length):
+    assert run(name, boa.Function(lambda bits: 0, length), 300)[-1]["evaluations"] == 300
+
+
 def test_the_hill_climber_restarts_only_at_a_local_optimum():
     landscape, seen = boa.NKLandscape.random(40, 3, seed=1), []
     run(

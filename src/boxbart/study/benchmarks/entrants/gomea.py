@@ -14,7 +14,12 @@ from boxbart.study.boa.optimizers.gomea import run, search
 def solve(cell: SearchContest, recipe: Row) -> Iterator[Row]:
     """Its own compiled trap, as a black box."""
     output, timing = timed(
-        lambda: run(gomea.fitness.DeceptiveTrapFunctionBBO(cell.length, cell.K), cell.budget, recipe["seed"])
+        lambda: run(
+            gomea.fitness.DeceptiveTrapFunctionBBO(cell.length, cell.K),
+            cell.length,
+            cell.budget,
+            recipe["seed"],
+        )
     )
     yield timing | {
         "evaluations": int(output["evaluations"][-1]),

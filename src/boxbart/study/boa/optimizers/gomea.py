@@ -15,13 +15,14 @@ def search(fitness: Callable[[Any], float], length: int, budget: int, seed: int,
         def objective_function(self, objective: int, bits: Any) -> float:
             return fitness(bits)
 
-    run(Fitness(length, **stop), budget, seed)
+    run(Fitness(length, **stop), length, budget, seed)
 
 
-def run(fitness: Any, budget: int, seed: int) -> Any:
+def run(fitness: Any, length: int, budget: int, seed: int) -> Any:
     import gomea
 
-    linkage = gomea.linkage.LinkageTree()  # Named, because the optimizer keeps no reference to it.
+    # Named, because the optimizer keeps no reference to it. With a tree of under three bits it never returns.
+    linkage = gomea.linkage.LinkageTree() if length >= 3 else gomea.linkage.Univariate()
     return gomea.DiscreteGOMEA(
         fitness=fitness,
         linkage_model=linkage,
