@@ -1,5 +1,6 @@
 """A user's regressor, by its import path."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 from boxbart.study import designs
 from boxbart.study.config import load_config
@@ -80,6 +82,15 @@ def test_it_joins_a_comparison_on_every_problem_and_changes_no_other_cell(design
 def test_it_learns_from_categories_and_gaps_and_repeats_itself(estimator, split):
     first, again = (measure(cell(estimator=estimator), split, seed=2**62)["rmse"] for _ in range(2))
     assert first == again < 0.35 * split.y_test.std()
+
+
+def test_the_manual_s_example_runs(tmp_path, split):
+    manual = (CONFIG.parent / "docs/extending-regression.md").read_text(encoding="utf-8")
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", manual, re.DOTALL))
+    (tmp_path / "my_models.py").write_text(blocks["python"])
+    presets = yaml.safe_load(blocks["yaml"])["regressors"].values()
+    errors = [measure(cell(**preset), split, seed=0)["rmse"] for preset in presets]
+    assert max(errors) < 0.5 * split.y_test.std()
 
 
 def test_the_seed_reaches_into_a_pipeline(split):

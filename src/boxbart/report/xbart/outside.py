@@ -69,8 +69,8 @@ def causes(results: Results) -> tuple[pd.DataFrame, str]:
             "Mean RMSE on one fold of five. The authors' Python package is run as the benchmark ran their R package, "
             "and then with one change at a time. Both packages put a prior on σ in the units of y, score cuts between "
             "tied values, and round the cutpoints' stride down, which leaves a node's highest values without a cut. "
-            "The Python package is the older: it keeps τ fixed and guards less against ties, so it shows the causes "
-            "but need not match the benchmark's values.",
+            "The Python package is the older: it keeps τ fixed and guards less against ties, so it can show a cause "
+            "but need not match the benchmark's values. Their only limit on a tree's size is a depth of 250.",
             *(_finding(str(name), own) for name, own in rows.groupby("data")),
             *[f"The benchmark averages the burn-in too, which multiplies our RMSE by {burn_in}."]
             * (burn_in.settings > 0),
