@@ -123,6 +123,11 @@ def test_a_table_needs_no_target(read, form):
     assert_same(read(SAVED_AS[form], target=None))
 
 
+def test_a_first_row_of_data_is_not_taken_for_names(read):
+    with pytest.raises(TableError, match="Put a header"):
+        read("1.5,2\n3,4\n", target=None)
+
+
 def test_keys_name_an_unusual_encoding_and_delimiter(read):
     content = CLEAN.replace(",", "~").replace("Höhe", "высота").replace("price", "цена").encode("cp1251")
     with pytest.raises(TableError, match="`delimiter` or `encoding`"):

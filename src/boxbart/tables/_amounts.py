@@ -18,6 +18,7 @@ from boxbart._column_rules import MAX_EXACT_INTEGER
 from boxbart.tables._cells import Column, TextColumn, matches
 
 REMEDY = "Correct it, or list the column under `categorical` or `drop`"
+MAX_BANDS = 20
 _OTHER_MARK = {".": ",", ",": "."}
 _PLAIN = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
 _EITHER_MARK = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
@@ -29,6 +30,7 @@ _AMOUNT = (
 )
 _LOCALES = ("en", "de_CH", "en_ZA", "en_PK", "es_PE", "id", "ms", "pl", "cs", "hu", "sv", "tr")
 _GLUED_CODES = ("USD", "EUR", "GBP", "CHF", "JPY", "Rp", "Rs", "RM", "kr")
+_BAND = r"(?:[<>≤≥]=? ?\d+|\d+(?:\+|-| ?[-–] ?\d+| or (?:more|less|fewer)))(?: \pL+)?"
 _MAX_UNITS = 10
 
 
@@ -98,6 +100,7 @@ def _parts(column: TextColumn) -> _Parts:
     before = pc.unique(part["before"])
     currencies = before.filter([not each or _is_currency(each) for each in before.to_pylist()])
     is_amount = pc.and_(pc.is_in(part["before"], currencies), matches(signs, r"[-+]?|\(\)"))
+    is_amount = pc.and_not(is_amount, matches(text, r".*\d-\pL.*"))  # 6-MP is a drug.
     digits = pc.if_else(is_amount, pc.utf8_rtrim(part["digits"], ".,-"), pa.scalar("", text.type))
     units = _joined(pc.utf8_rtrim(part["before"], " "), part["after"])
     fits = {mark: matches(digits, _number(mark)) for mark in _OTHER_MARK}
@@ -158,6 +161,8 @@ def _units(column: TextColumn, amounts: np.ndarray) -> list[str]:
 def _are_codes(column: TextColumn, units: list[str]) -> bool:
     """Such as `1st`, `2nd`; `12A`, `14C`; `1 low`, `2 high`; and `01`, `02`, `X9`."""
     named, amounts = set(units) - {""}, ~np.isnan(column.numbers)
+    if _are_bands(column):
+        return True
     if (named or (~amounts & ~column.missing).any()) and column.share(padded(column)) > 0.2:
         return True
     if not named or ("" in units and column.share(amounts & matches(column.units, "")) > 0.5):
@@ -170,6 +175,18 @@ def _are_codes(column: TextColumn, units: list[str]) -> bool:
         or any(" " in unit for unit in named)
         or bool(is_lettered and (matches(column.text, r"\w+") | column.missing).all())
     )
+
+
+def _are_bands(column: TextColumn) -> bool:
+    """Such as `0`, `1`, `2+`, and the ages `50-`, `55-`, which are not negative."""
+    present = ~column.missing
+    if present.sum() > MAX_BANDS or not (bands := matches(column.text, _BAND)).any():
+        return False
+    counted = bands & ~matches(column.text, r"\d*[1-46-9]-")
+    others = present & ~counted
+    if matches(column.text, r"\d+-").any():
+        return not others.any()
+    return bool(matches(column.text.filter(others), r"\d+(?: \pL+)?").all() and column.counts[bands].max() > 1)
 
 
 def padded(column: TextColumn) -> np.ndarray:

@@ -37,7 +37,7 @@ _MISSING = pa.array(
         *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv", "#wert!"),
     ]
 )
-_PADDING = " \t\r\n\v\f\0\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+_PADDING = " \t\r\n\v\f\0\x1a\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 
 def require_size(rows: int, columns: int) -> None:

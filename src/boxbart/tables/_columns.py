@@ -62,19 +62,14 @@ def read_column(column: Column, role: Role, date_order: str | None) -> Read | Da
     if role.is_categorical or (not role.is_target and _labels.are_padded_codes(column)):
         return by_row(column, *_labels.as_categories(column, role.is_kept))
     is_unique = role.may_be_left_out and _labels.never_recur(column)
-    if (
-        is_unique
-        and _labels.is_named_as_identifier(role.header)
-        and np.isnan(column.numbers).any(where=~column.missing)
-    ):
+    has_text = np.isnan(column.numbers).any(where=~column.missing)
+    if is_unique and has_text and _labels.is_named_as_identifier(role.header):
         return Read(None, "an identifier")
-    if np.isnan(column.numbers).any(where=~column.missing):
+    if has_text or column.units is not None:  # `5 May` and `2pm` look like amounts.
         if (durations := as_durations(column)) is not None:
             return by_row(column, durations)
         if dates := as_dates(column, date_order):
             return dates
-    elif column.units is not None and not column.stored.any() and (dates := as_dates(column, date_order)):
-        return dates  # `5 May` is no amount.
     if numbers := as_numbers(column):
         return by_row(column, *numbers)
     _labels.refuse_unread_quantities(column)

@@ -73,11 +73,12 @@ class Dates(NamedTuple):
 
 def as_durations(column: TextColumn) -> pd.Series | None:
     """Each distinct value's length of time. A time of day is the time since midnight."""
-    clocks, spans = matches(column.text, _CLOCK), matches(column.text, _SPAN)
+    text = pc.replace_substring_regex(pc.ascii_lower(column.text), r"^(\d\d?) ?([ap]m)$", r"\1:00\2")
+    clocks, spans = matches(text, _CLOCK), matches(text, _SPAN)
     # `5 m` alone may as well be metres.
-    if column.share(clocks | spans) <= 0.5 or not ((clocks | spans) & np.isnan(column.numbers)).any():
+    if column.share(clocks | spans) <= 0.5 or not (clocks | (spans & np.isnan(column.numbers))).any():
         return None
-    durations = _clock(pc.extract_regex(pc.ascii_lower(column.text), f"^{_CLOCK}$"))
+    durations = _clock(pc.extract_regex(text, f"^{_CLOCK}$"))
     if spans.any():
         spelled = pd.to_timedelta(column.text.to_pandas().where(spans), errors="coerce")
         durations = durations.where(~spans, spelled)

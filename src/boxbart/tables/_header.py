@@ -50,6 +50,14 @@ def no_header(rows: Iterable[Row], target: str | None, hint: str = "") -> TableE
     )
 
 
+def require_names(names: Sequence[str]) -> None:
+    """Numbers pass for names only if they rise, as years and wavelengths do."""
+    if all(re.fullmatch(r"-?\d*\.?\d+(e[-+]?\d+)?", name) for name in names):
+        numbers = list(map(float, names))
+        if numbers != sorted(set(numbers)) or (len(names) < 10 and any(number % 1 for number in numbers)):
+            raise TableError("the first row holds numbers. Put a header with the columns' names above it")
+
+
 def header_names(top: Sequence[Row], header: int) -> list[str]:
     """A cell that is empty takes its name from a row of group names above it, as merged cells do."""
     names = _bare(top[header])

@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from boxbart._column_rules import MAX_CATEGORIES, clean_label, folded_label
-from boxbart.tables._amounts import REMEDY, padded
+from boxbart.tables._amounts import MAX_BANDS, REMEDY, padded
 from boxbart.tables._cells import TextColumn, matches
 from boxbart.tables._notes import TableError, quoted
 
 _MIN_IDENTIFIERS = 10
 _MAX_PADDED_CODES = 250
-_MAX_RANGES = 20
 _INDEX_NAME = r"|unnamed: \d+(\.\d+)*|\.\.\.1|row\.?names|level_0|__index_level_\d+__|_c0"
 _COUNTER_NAME = r"index|idx|#|n[or]\.?|s\.? ?no\.?|row( ?(n[or]\.?|num|number))?|obs"
 _IDENTIFIER_NAME = r"(?i:(.*[\W_])?(id|uuid|guid|identifier)|id[\W_].*|rowid)|.*[a-z](Id|ID)"
@@ -99,7 +98,7 @@ def never_recur(column: TextColumn) -> bool:
 
 def refuse_unread_quantities(column: TextColumn) -> None:
     """They would lose their order as categories, or be left out as an identifier. A few ranges are labels."""
-    if np.count_nonzero(column.counts) > _MAX_RANGES or never_recur(column):
+    if np.count_nonzero(column.counts) > MAX_BANDS or never_recur(column):
         quantities = matches(column.text, _QUANTITY)
         if column.share(quantities) > 0.5:
             raise column.fault(quantities, f"which is neither a number nor a date in a known form. {REMEDY}")

@@ -14,7 +14,7 @@ from boxbart.tables._cells import Cells, Column, TextColumn, take_rows
 from boxbart.tables._columns import Read, Role, by_row, read_column
 from boxbart.tables._dates import ORDERS, Dates
 from boxbart.tables._files import read_cells
-from boxbart.tables._header import distinct_names, place_of
+from boxbart.tables._header import distinct_names, place_of, require_names
 from boxbart.tables._labels import with_words_as_labels
 from boxbart.tables._notes import LISTED_IN_DROP, Note, TableError
 from boxbart.tables._rows import Rows
@@ -71,6 +71,8 @@ def read_table_and_notes(
         _check_keys(delimiter, decimal, date_order, footer)
         cells = read_cells(Path(path).expanduser(), target, sheet, encoding, delimiter)
         header = [column.name for column in cells.columns]
+        if target is None:
+            require_names(header)
         at_target = None if target is None else place_of(target, header)
         dropped, kept, labelled = (_places(names, header) for names in (drop, keep, categorical))
         dropped.discard(at_target)

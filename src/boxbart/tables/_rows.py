@@ -146,7 +146,7 @@ class Rows:
                 or row.has_foreign_label
                 or (is_ragged and re.search(r"[^\W\d]{3}", text) is not None)
             )
-        if not is_remark or self._are_remarks(self.columns[first]) or row.names_a_statistic:
+        if not is_remark or row.labels != row.new_labels or self._are_remarks(self.columns[first]) or row.names_a_statistic:
             return False
         return is_ragged or (row.is_odd and not row.numbers) or (text.endswith(":") and row.is_odd)
 

@@ -67,7 +67,7 @@ class FootRow:
     def blanks(self) -> int:
         """The cells that are empty here, and hardly anywhere else."""
         empty = [column for column, cell in zip(self.columns, self.cells, strict=True) if not cell]
-        return sum(column.filled[self.body].mean() > 0.98 for column in empty[:_MAX_COMPARED])
+        return sum(column.filled[self.body].mean() > 0.95 for column in empty[:_MAX_COMPARED])
 
     @cached_property
     def has_foreign_label(self) -> bool:
@@ -103,7 +103,7 @@ class FootRow:
         if statistic:
             chance *= self._chance_of_shape(is_named)
         is_marked = self.is_odd or self.names_a_statistic or self._has_stray_label
-        sure, doubtful = (1e-4, 1e-3) if is_marked else (1e-7, 1e-5)
+        sure, doubtful = (1e-4, 1e-3) if is_marked else (1e-7, 1e-4)
         if chance < sure:
             return "summary", statistic
         if self.names_a_statistic and (self.has_foreign_label or (is_named and self.blanks > 1)):
@@ -153,7 +153,7 @@ class FootRow:
             misses += chance == np.inf
             alike &= above == number
             # Columns that agree easily, or that repeat each other, must not add up to proof.
-            if chance <= (0.2 if self.is_odd or self.names_a_statistic else 0.02):
+            if chance <= (0.2 if self.is_odd or self.names_a_statistic else 0.05):
                 chances[number] = chance
                 names.append(name)
         needed = 1 if family[0] == "sum" or self.names_a_statistic else 3
@@ -178,7 +178,8 @@ class FootRow:
             rounding_step(np.array([number])),
         )
         tolerance = own_step / 2 + 1e-9 * abs(value)
-        if name in ("sum", "mean") and (self.is_odd or self.names_a_statistic):
+        is_marked = self.is_odd or self.names_a_statistic
+        if name in ("sum", "mean") and is_marked and abs(number - value) > tolerance:
             # A spreadsheet adds the values before it rounds them: three standard deviations of that error.
             tolerance += step * np.sqrt(len(above) * 3 / 4) / (len(above) if name == "mean" else 1)
         if abs(number - value) > tolerance:
@@ -191,7 +192,7 @@ class FootRow:
         if name not in ("sum", "mean"):
             return max(chance, 0.05), name
         is_beyond = not above.min() <= number <= above.max()
-        return chance / (len(above) if is_beyond else 1) / (100 if own_step < step / 10 else 1), name
+        return chance / (len(above) if is_beyond else 1) / (min(len(above), 100) if own_step < step else 1), name
 
 
 def rounding_step(values: np.ndarray) -> float:
