@@ -106,6 +106,7 @@ SAVED_AS = {
     "R's write.table": NAMED_ROWS.to_csv(quoting=2, sep=" ", index_label=False),
     "R's row names": TABLE.set_axis([f"House {chr(65 + n)}" for n in range(30)]).to_csv(),
     "NumPy's comment sign": "# " + CLEAN,
+    "a comment": CLEAN.replace("2023-02-13", "# checked so far\n2023-02-13"),
     "a code fence": f"```csv\n{CLEAN}```\n",
     "Markdown": "".join(
         f"| {line.replace(',', ' | ')} |\n" for line in [HEADER, "---,---,---,---,---", *LINES]
@@ -175,6 +176,12 @@ def test_the_sheet_is_the_one_with_the_table(read):
     with pytest.raises(TableError, match=r"\['old', 'new'\].*`sheet`"):
         read(both := workbook(old=ROWS[:9], new=ROWS), name="t.xlsx")
     assert_same(read(both, name="t.xlsx", sheet="new"))
+
+
+def test_merged_cells_hold_for_each_of_their_rows(read):
+    table = TABLE.sort_values("town")
+    table.set_index(["town", "sold"]).to_excel(buffer := io.BytesIO(), startrow=2, startcol=1)
+    assert_same(read(buffer.getvalue(), name="t.xlsx")[list(TABLE)], table)
 
 
 def test_a_workbook_s_cells_keep_their_meaning(read):

@@ -28,6 +28,7 @@ FEET = {
     "a footnote": "Source: Land Registry",
     "a footnote with commas": "* Prices in pounds, rounded, 2023\nProvisional,,,,",
     "a sum between footnotes": "Note: two towns merged\n,,,,1778600\n(c) The Registry,,,,",
+    "a sum above many footnotes": ",,,,1778600\n" + "".join(f"Note {n}: see there\n" for n in range(30)),
     "export details": "Rows:,,,,30\n30 rows selected.",
 }
 
@@ -66,6 +67,8 @@ def test_subtotals_and_a_total_on_top(read):
     ]
     header = CLEAN.partition("\n")[0]
     assert len(read(f"{header}\n{''.join(lines)},,,Grand Total,1778600\n")) == 30
+    assert len(read(f"{header}\n{''.join(lines)}".replace("Total", "Kokku"))) == 30
+    assert len(read(CLEAN.replace("\n", "\n,,,,1778600\n", 1))) == 30
     assert len(read(CLEAN.replace("\n", "\n,,,Total,1778600\n", 1))) == 30
 
 
@@ -102,12 +105,22 @@ def test_no_row_of_a_random_table_is_lost(read):
         assert len(read(table.to_csv(index=False))) == size
 
 
+def test_rows_that_repeat_their_neighbour_s_target_are_no_subtotals(read):
+    rows = "".join(f"1,{n % 5},{100 + 7 * n}\n2,,{100 + 7 * n}\n" for n in range(15))
+    assert len(read("visit,dose,price\n" + rows)) == 30
+
+
 def test_a_row_that_could_be_either_needs_a_choice(read):
     content = CLEAN + "2023-10-14,3,1.5,Total,41000\n"
     with pytest.raises(TableError, match=r"row 32 may be data.*`footer` to 1"):
         read(content)
     assert len(read(content, footer=0)) == 31
     assert len(read(content, footer=1)) == 30
+
+
+def test_a_second_table_is_not_taken_for_data(read):
+    with pytest.raises(TableError, match=r"row 34 may be data.*`footer` to 3"):
+        read(CLEAN + "\n,,,By town,\n,,,Brill,59000\n,,,Ashby,61000\n")
 
 
 def test_what_follows_a_total_is_not_taken_for_data(read):

@@ -8,7 +8,14 @@ import pandas as pd
 from boxbart.report.items import Results, item
 
 
-@item("table", "xbart-user-tables-read", "", "How your tables were read", ["xbart_user_tables"])
+@item(
+    "table",
+    "xbart-user-tables-read",
+    "",
+    "How your tables were read",
+    ["xbart_user_tables"],
+    published_only=True,
+)
 def how_read(results: Results) -> tuple[pd.DataFrame, str]:
     notes = pd.DataFrame(
         [

@@ -25,7 +25,7 @@ _EITHER_MARK = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 _AMOUNT = (
     r"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<before>[\pL\p{Sc}%]{1,4}\.? |[\pL\p{Sc}%]{0,4}) ?(?P<inner>[-+(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+|[.,]-?)?)(?P<trailing>[-)]?) ?"
-    r"(?P<after>(?:° ?)?[\pL\p{Sc}%‰°/\x22'](?:/100 ?|[\pL\p{Sc}%°/·^.]){0,14}(?: \pL{1,8}\.?)?[23]?|)"
+    r"(?P<after>(?:° ?)?[\pL\p{Sc}%‰°/\x22'](?:/100 ?|[\pL\p{Sc}%°/·^.]){0,14}(?: \pL{1,8}\.?){0,3}[23]?|)"
     r"(?P<close>\)?)$"
 )
 _LOCALES = ("en", "de_CH", "en_ZA", "en_PK", "es_PE", "id", "ms", "pl", "cs", "hu", "sv", "tr")
@@ -94,7 +94,8 @@ def _parts(column: TextColumn) -> _Parts:
         text = pc.replace_substring(pc.replace_substring_regex(text, "[−–]", "-"), "’", "'")
     if (matches(text, _number(",")) | column.missing).all():
         return _Parts(text, False, None, {mark: matches(text, _number(mark)) for mark in _OTHER_MARK})
-    found = pc.extract_regex(text, _AMOUNT)
+    # Matching is several times faster than extracting, and rules out most text.
+    found = pc.extract_regex(pc.if_else(pc.match_substring_regex(text, _AMOUNT), text, None), _AMOUNT)
     part = {field.name: pc.struct_field(found, field.name).fill_null("") for field in found.type}
     signs = _joined(*(part[name] for name in ("open", "sign", "inner", "trailing", "close")))
     before = pc.unique(part["before"])
@@ -167,6 +168,8 @@ def _are_codes(column: TextColumn, units: list[str]) -> bool:
         return True
     if not named or ("" in units and column.share(amounts & matches(column.units, "")) > 0.5):
         return False
+    if amounts.sum() <= (~amounts & ~column.missing).sum():
+        return True
     if len(named) > _MAX_UNITS or {unit.lower() for unit in named} <= {"st", "nd", "rd", "th"}:
         return True
     is_lettered = all(re.fullmatch("[A-Z]", unit) for unit in named) and not named <= set("KMB")
@@ -186,7 +189,9 @@ def _are_bands(column: TextColumn) -> bool:
     others = present & ~counted
     if matches(column.text, r"\d+-").any():
         return not others.any()
-    return bool(matches(column.text.filter(others), r"\d+(?: \pL+)?").all() and column.counts[bands].max() > 1)
+    return bool(
+        matches(column.text.filter(others), r"\d+(?: \pL+)?").all() and column.counts[bands].max() > 1
+    )
 
 
 def padded(column: TextColumn) -> np.ndarray:

@@ -93,4 +93,6 @@ def _read_parquet(name: str, content: bytes) -> Cells:
 def _parquet_column(name: str, rows: np.ndarray, values: pd.Series) -> Column:
     if values.dtype.kind in "iufMm" or isinstance(values.dtype, pd.CategoricalDtype):
         return TypedColumn(name, rows, values)
+    if pd.api.types.infer_dtype(values) == "bytes":
+        values = values.str.decode("utf-8", "backslashreplace")
     return TextColumn.of(name, rows, pa.array(values.astype("string[pyarrow]")).cast(pa.large_string()))

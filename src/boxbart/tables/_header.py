@@ -42,16 +42,20 @@ def find_header(top: Sequence[Row], target: str | None) -> int | None:
 
 def no_header(rows: Iterable[Row], target: str | None, hint: str = "") -> TableError:
     fields = {name for row in rows for name in _bare(row)} - {""}
+    if any("\0" in name for name in fields):
+        return TableError("the file is not plain text. Give it its usual extension, or set `encoding`")
     if target is None or not fields:
         return TableError("the file holds no table")
     return TableError(
         f"none of the first {SEARCHED_ROWS} rows is a header with the column {target!r} and others"
-        f"{nearest(target, fields) or hint}"
+        f"{nearest(target, fields - {target}) or hint}"
     )
 
 
 def require_names(names: Sequence[str]) -> None:
     """Numbers pass for names only if they rise, as years and wavelengths do."""
+    if not names:
+        raise TableError("the file holds no table")
     if all(re.fullmatch(r"-?\d*\.?\d+(e[-+]?\d+)?", name) for name in names):
         numbers = list(map(float, names))
         if numbers != sorted(set(numbers)) or (len(names) < 10 and any(number % 1 for number in numbers)):

@@ -17,15 +17,13 @@ _INDEX_NAME = r"|unnamed: \d+(\.\d+)*|\.\.\.1|row\.?names|level_0|__index_level_
 _COUNTER_NAME = r"index|idx|#|n[or]\.?|s\.? ?no\.?|row( ?(n[or]\.?|num|number))?|obs"
 _IDENTIFIER_NAME = r"(?i:(.*[\W_])?(id|uuid|guid|identifier)|id[\W_].*|rowid)|.*[a-z](Id|ID)"
 # A time, a decimal number, feet and inches, a fraction or a range, in a spelling that is not read.
-_QUANTITY = (
-    r".*\b\d\d?:\d\d(?:[^:]*|:\d\d[^:]*)|\PL{0,3}\d+[.,]\d+(?:[^.\d].*)?|\d' ?\d.*|\d{1,3} ?[-–/] ?\d{1,3}\D*"
-)
+_QUANTITY = r".*\b\d\d?:\d\d(?:[^:]*|:\d\d[^:]*)|\PL{0,3}\d+[.,]\d+(?:[^.\d].*)?|\d' ?\d.*|[~≈<>'] ?\d+|\d{1,3} ?[-–/] ?\d{1,3}\D*"
 _STEP = r"(?:day|week|month|quarter|year|period|age)[ _]?\d+"
 
 
 def with_words_as_labels(column: TextColumn, is_target: bool) -> TextColumn:
     """`None`, Namibia's `NA` and `-` usually mean missing, but not where the column shows them to be labels."""
-    if column.is_numeric or not column.missing.any():
+    if column.is_numeric or not column.missing.any() or column.missing.all():
         return column
     none, namibia, minus = (matches(column.text, word) for word in ("none", "na", "-"))
     labels = minus & matches(column.text, r"\+").any()

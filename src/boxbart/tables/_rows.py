@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
 
 from boxbart.tables._cells import Column, TextColumn, matches
 from boxbart.tables._notes import Note, TableError, quoted, rows_left_out
-from boxbart.tables._summaries import TOTAL, FootRow, rounding_step
+from boxbart.tables._summaries import TOTAL, FootRow, are_sums
 
 _FOOT_ROWS = 20
+_FOOTNOTE_ROWS = 100
+_LABEL_COLUMNS = 20
 _UNIT_ROWS = 3
 _SHOWN_CELLS = 8
 _REMARK = r"(?is)[*#†‡©`(\[].*|\d[).] .*|.*:(\s.*)?|(source|note|quelle|end of|exported|generated)s?\b.*|(\S+\s+){3}.*"
@@ -30,6 +33,8 @@ class Rows:
     def choose(self, header: Sequence[str], footer: int | None) -> np.ndarray:
         self._leave_out_repeated_headers(header)
         self._leave_out_units()
+        comments = [number for number, line in self.ragged.items() if line.startswith("# ")]
+        self._leave_out(np.flatnonzero(self.kept & np.isin(self.numbers, comments)), "a comment")
         if footer is None:
             before = self.kept.copy()
             self._leave_out_subtotals()
@@ -76,50 +81,50 @@ class Rows:
     def _has_class(self, row: FootRow) -> bool:
         return self.target in row.labels and self.target not in row.new_labels
 
+    @cached_property
+    def _summed(self) -> np.ndarray:
+        """The numbers in which a sum would show: the target's, or else the last numeric column's."""
+        target = [] if self.target is None else [self.columns[self.target]]
+        numeric = (column.floats for column in (*target, *reversed(self.columns)) if column.is_numeric)
+        return next(numeric, np.full(len(self.kept), np.nan))
+
     def _leave_out_subtotals(self) -> None:
-        """Rows called Total, wherever they stand, if each holds the sum of its group or of the whole table."""
-        numeric = [column for column in self.columns if column.is_numeric]
+        """Rows that are called Total or that all lack one cell, wherever they stand, if they add up."""
         called = np.zeros(len(self.kept), bool)
         for column in self.columns:
             if isinstance(column, TextColumn) and (words := np.isnan(column.numbers) & ~column.missing).any():
                 words[words] = matches(column.text.filter(words), rf"(?:.*\PL)?(?:{TOTAL})(?:\PL.*)?")
                 called |= words[column.codes]
-        places = np.flatnonzero(called & self.kept)
-        if not numeric or not len(places):
-            return
-        is_numeric_target = self.target is not None and self.columns[self.target].is_numeric
-        values = (self.columns[self.target or 0] if is_numeric_target else numeric[-1]).floats
-        data = self.kept & ~called & np.isfinite(values)
-        sums, counts = (np.cumsum(each)[[*places, -1]] for each in (np.where(data, values, 0), data))
-        groups, sizes = np.diff(sums, prepend=0), np.diff(counts, prepend=0)
-        step, totals = rounding_step(values[data]), values[places]
-
-        def agree(expected: np.ndarray, size: np.ndarray) -> bool:
-            """Whether each is its group's sum, or the table's."""
-            candidates = ((expected, size), (sums[-1], counts[-1]))
-            close = [abs(totals - s) <= step * np.sqrt(n * 3 / 4) + 1e-9 * abs(s) for s, n in candidates]
-            return bool(np.any(close, axis=0).all() and max(size.max(), counts[-1]) > 2 and totals.any())
-
-        # One row in the body could agree by chance, unless it exceeds all the others.
-        is_telling = len(places) > 2 or np.abs(totals).max() > np.abs(values[data]).max(initial=0)
-        if is_telling and (agree(groups[:-1], sizes[:-1]) or agree(groups[1:], sizes[1:])):
-            self._leave_out(places, f"{'a sum' if len(places) == 1 else 'sums'}: {self._shown(places[0])}")
+        counted = self.kept & np.isfinite(self._summed)
+        for marked in (called, *(~column.filled for column in self.columns[:_LABEL_COLUMNS])):
+            places = np.flatnonzero(marked & counted)
+            if len(places) and are_sums(self._summed, places, counted & ~marked):
+                self._leave_out(
+                    places, f"{'a sum' if len(places) == 1 else 'sums'}: {self._shown(places[0])}"
+                )
+                return
 
     def _leave_out_foot(self, sums: np.ndarray) -> None:
         places = np.flatnonzero(self.kept)
-        foot = places[max(len(places) - _FOOT_ROWS, 1) :]
+        without_number = np.isnan(self._summed[places][::-1][:_FOOTNOTE_ROWS]).cumprod().sum()
+        foot = places[max(len(places) - _FOOT_ROWS - without_number, 1) :]
         body, doubt, is_below_summary = places[: len(places) - len(foot)], None, False
         for at in foot:
             row = FootRow(self.columns, self.target, at, body)
             is_below_summary |= len(sums) > 0 and body[-1] < sums[-1] < at
             if self._is_footnote(row):
                 self._leave_out([at], f"a footnote: {self._shown(at)}")
+                is_below_summary = True
                 continue
             verdict, statistic = row.verdict()
             if verdict == "summary" or (is_below_summary and row.names_a_statistic):
                 self._leave_out([at], f"the {statistic or 'summary'} of the rows above: {self._shown(at)}")
                 is_below_summary = True
             elif self.target is not None and not row.cells[self.target]:
+                # A heading may start another table.
+                is_below_summary |= (
+                    not row.numbers and len(row.new_labels) == len(row.labels) == 1 < row.blanks
+                )
                 body = body if is_below_summary else np.append(body, at)
             elif verdict == "unsure" or (is_below_summary and row.is_odd):
                 doubt = doubt or (at, statistic or "summary")
@@ -146,7 +151,12 @@ class Rows:
                 or row.has_foreign_label
                 or (is_ragged and re.search(r"[^\W\d]{3}", text) is not None)
             )
-        if not is_remark or row.labels != row.new_labels or self._are_remarks(self.columns[first]) or row.names_a_statistic:
+        if (
+            not is_remark
+            or row.labels != row.new_labels
+            or self._are_remarks(self.columns[first])
+            or row.names_a_statistic
+        ):
             return False
         return is_ragged or (row.is_odd and not row.numbers) or (text.endswith(":") and row.is_odd)
 

@@ -60,7 +60,8 @@ class FootRow:
             place: cell
             for place, cell in self.labels.items()
             if isinstance(column := self.columns[place], TextColumn)
-            and column.codes[self.at] not in column.codes[self.body]
+            and column.counts[code := column.codes[self.at]] <= len(column.codes) - len(self.body)
+            and code not in column.codes[self.body]
         }
 
     @cached_property
@@ -174,14 +175,13 @@ class FootRow:
             return 1, name
         value, step, own_step = (
             _STATISTICS[name](above),
-            rounding_step(above),
-            rounding_step(np.array([number])),
+            _rounding_step(above),
+            _rounding_step(np.array([number])),
         )
         tolerance = own_step / 2 + 1e-9 * abs(value)
         is_marked = self.is_odd or self.names_a_statistic
         if name in ("sum", "mean") and is_marked and abs(number - value) > tolerance:
-            # A spreadsheet adds the values before it rounds them: three standard deviations of that error.
-            tolerance += step * np.sqrt(len(above) * 3 / 4) / (len(above) if name == "mean" else 1)
+            tolerance += _rounding_error(step, len(above)) / (len(above) if name == "mean" else 1)
         if abs(number - value) > tolerance:
             return np.inf, name
         low, middle, high = np.quantile(above, [0.25, 0.5, 0.75])
@@ -192,10 +192,42 @@ class FootRow:
         if name not in ("sum", "mean"):
             return max(chance, 0.05), name
         is_beyond = not above.min() <= number <= above.max()
-        return chance / (len(above) if is_beyond else 1) / (min(len(above), 100) if own_step < step else 1), name
+        return chance / (len(above) if is_beyond else 1) / (
+            min(len(above), 100) if own_step < step else 1
+        ), name
 
 
-def rounding_step(values: np.ndarray) -> float:
+def are_sums(values: np.ndarray, places: np.ndarray, is_data: np.ndarray) -> bool:
+    """Whether each of these rows holds the sum of the whole table, or of its group above it or below it."""
+    totals, data = values[places], values[is_data]
+    if len(data) < _MIN_BODY:
+        return False
+    # A few rows could agree by chance, unless they dwarf the others.
+    if len(np.unique(totals)) < 3 and np.abs(totals).max() <= 3 * np.abs(data).max():
+        return False
+    sums, counts = (
+        np.cumsum(each)[[*places, -1]] for each in (np.where(is_data, values, 0), is_data & (values != 0))
+    )
+    groups, sizes, step = np.diff(sums, prepend=0), np.diff(counts, prepend=0), _rounding_step(data)
+
+    def hold(expected: np.ndarray, size: np.ndarray) -> np.ndarray:
+        tolerance = np.minimum(_rounding_error(step, size), 0.01 * abs(expected))
+        return abs(totals - expected) <= tolerance + 1e-9 * abs(expected)
+
+    is_grand = hold(sums[-1], counts[-1])
+    # A row that only repeats its neighbour is no sum.
+    return bool(is_grand.all()) or any(
+        (is_grand | hold(groups[side], sizes[side])).all() and np.mean(sizes[side][~is_grand] > 1) >= 0.5
+        for side in (slice(-1), slice(1, None))
+    )
+
+
+def _rounding_error(step: float, count: np.ndarray | int) -> np.ndarray:
+    """A spreadsheet adds values before it rounds them. This is three standard deviations of the difference."""
+    return step * np.sqrt(count * 3 / 4)
+
+
+def _rounding_step(values: np.ndarray) -> float:
     """The place of the last decimal that the values use."""
     sample = values[:1000]
     used = (places for places in range(_MAX_DECIMALS) if (np.round(sample, places) == sample).all())

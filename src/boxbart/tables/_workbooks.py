@@ -19,7 +19,7 @@ def read_workbook(name: str, content: bytes, target: str | None, sheet: str | No
         if sheet is not None and sheet not in book.sheet_names:
             raise TableError(f"there is no sheet {sheet!r}; the sheets are {book.sheet_names}")
         sheets = {
-            title: book.get_sheet_by_name(title, load_merged_cells=False)
+            title: book.get_sheet_by_name(title, load_merged_cells=not name.lower().endswith(".ods"))
             for title in ([sheet] if sheet else book.sheet_names)
         }
     tops = {
@@ -30,13 +30,23 @@ def read_workbook(name: str, content: bytes, target: str | None, sheet: str | No
     cells, top = sheets[sheet], tops[sheet]
     require_size(cells.height, cells.width)
     numbers = np.arange(cells.height) + cells.start[0] + 1
-    rows, body = numbers[header + 1 :], cells.to_python()[header + 1 :]
+    rows, body = numbers[header + 1 :], _unmerged(cells)[header + 1 :]
     columns = [
         _column(name, rows, [row[at] for row in body])
         for at, name in enumerate(_header.header_names(top, header))
     ]
     title = _header.title_notes(top[:header], numbers[:header].tolist())
     return Cells(columns, [Note("file", name, "workbook", f"sheet {sheet!r}"), *title])
+
+
+def _unmerged(sheet: Any) -> list[list[Any]]:
+    """A cell that is merged down a column holds for each of its rows."""
+    rows, (top, left) = sheet.to_python(), sheet.start
+    for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
+        if column == last_column and 0 <= column - left < sheet.width and 0 <= first - top < sheet.height:
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+    return rows
 
 
 def _sheet_and_header(tops: dict[str, list[list[str]]], target: str | None) -> tuple[str, int]:
