@@ -13,7 +13,7 @@ from boxbart.tables._cells import Column, TextColumn, TypedColumn
 from boxbart.tables._dates import Dates, as_dates, as_durations
 from boxbart.tables._notes import Note, TableError
 
-_KINDS: dict[str, Literal["dates", "durations", "categories"]] = {
+_KINDS: dict[str, Literal["numbers", "dates", "durations", "categories"]] = {
     "M": "dates",
     "m": "durations",
     "O": "categories",

@@ -92,7 +92,7 @@ def as_dates(column: TextColumn, order: str | None) -> Dates | None:
         text = column.text.to_pandas().mask(column.missing)
         dates = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
         _require_all(column, dates, "date")
-        return Dates(column, {"": _zoned(dates, matches(column.text, r".*:.*[-+Z].*").any())})
+        return Dates(column, {"": _zoned(dates, bool(matches(column.text, r".*:.*[-+Z].*").any()))})
     if column.share(matches(column.text, _COULD_BE_DATE)) <= 0.5:
         return None
     sample = _without_times(_lowered(column.text[:_SAMPLE])).to_pylist()

@@ -17,7 +17,10 @@ _INDEX_NAME = r"|unnamed: \d+(\.\d+)*|\.\.\.1|row\.?names|level_0|__index_level_
 _COUNTER_NAME = r"index|idx|#|n[or]\.?|s\.? ?no\.?|row( ?(n[or]\.?|num|number))?|obs"
 _IDENTIFIER_NAME = r"(?i:(.*[\W_])?(id|uuid|guid|identifier)|id[\W_].*|rowid)|.*[a-z](Id|ID)"
 # A time, a decimal number, feet and inches, a fraction or a range, in a spelling that is not read.
-_QUANTITY = r".*\b\d\d?:\d\d(?:[^:]*|:\d\d[^:]*)|\PL{0,3}\d+[.,]\d+(?:[^.\d].*)?|\d' ?\d.*|[~≈<>'] ?\d+|\d{1,3} ?[-–/] ?\d{1,3}\D*"
+_QUANTITY = (
+    r".*\b\d\d?:\d\d(?:[^:]*|:\d\d[^:]*)|\PL{0,3}\d+[.,]\d+(?:[^.\d].*)?"
+    r"|\d' ?\d.*|[~≈<>'] ?\d+|\d{1,3} ?[-–/] ?\d{1,3}\D*"
+)
 _STEP = r"(?:day|week|month|quarter|year|period|age)[ _]?\d+"
 
 

@@ -75,7 +75,7 @@ def read_table_and_notes(
             require_names(header)
         at_target = None if target is None else place_of(target, header)
         dropped, kept, labelled = (_places(names, header) for names in (drop, keep, categorical))
-        dropped.discard(at_target)
+        dropped -= {at_target}
         columns = _named(cells, target, at_target)
         columns = with_amounts(columns, dropped | labelled, decimal, cells.usual_mark)
         columns = [
@@ -122,7 +122,7 @@ def _check_keys(delimiter: object, decimal: object, date_order: object, footer: 
         raise TableError(f"`footer` must be a number of rows, not {footer!r}")
 
 
-def _places(names: str | Iterable[str], header: Sequence[str]) -> set[int | None]:
+def _places(names: str | Iterable[str], header: Sequence[str]) -> set[int]:
     return {place_of(str(name), header) for name in ([names] if isinstance(names, str) else names)}
 
 

@@ -97,7 +97,7 @@ class FootRow:
         if len(self.body) < _MIN_BODY or not self.numbers:
             return "data", ""
         is_named = self.says(_WORD)
-        families = [("sum", "mean")] if self._could_be_mean() else [("sum",)]
+        families: list[tuple[str, ...]] = [("sum", "mean")] if self._could_be_mean() else [("sum",)]
         if not is_named and len(families[0]) > 1 and (self.names_a_statistic or self.is_odd):
             families += [(name,) for name in list(_STATISTICS)[2:]]
         chance, statistic = min(self._chance_of_numbers(family) for family in families)

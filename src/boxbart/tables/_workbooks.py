@@ -29,7 +29,7 @@ def read_workbook(name: str, content: bytes, target: str | None, sheet: str | No
     sheet, header = _sheet_and_header(tops, target)
     cells, top = sheets[sheet], tops[sheet]
     require_size(cells.height, cells.width)
-    numbers = np.arange(cells.height) + cells.start[0] + 1
+    numbers = np.arange(cells.height) + (cells.start or (0, 0))[0] + 1
     rows, body = numbers[header + 1 :], _unmerged(cells)[header + 1 :]
     columns = [
         _column(name, rows, [row[at] for row in body])
