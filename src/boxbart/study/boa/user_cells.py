@@ -1,7 +1,6 @@
 """An optimizer on a problem, within a budget, as the setting of an experiment."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, Self
 
 from pydantic import Field, ValidationInfo, model_validator
@@ -11,6 +10,7 @@ from boxbart.study.boa.cells import NamesCode, config_of, our_family
 from boxbart.study.boa.keys import BUDGET, FAMILIES, VARIANTS, YARDSTICK, BoaKeys
 from boxbart.study.boa.named_code import Code
 from boxbart.study.errors import suggest
+from boxbart.study.freshness.modules import is_missing
 
 _YARDSTICK_ORDER = 5
 
@@ -76,7 +76,7 @@ class UserProblemCell(NamesCode):
         if self.optimizer_entry is not None:
             return None
         library = getattr(import_module(self.search.function.partition(":")[0]), "LIBRARY", None)
-        return library if library and not find_spec(library) else None
+        return library if library and is_missing(library) else None
 
     def seed_settings(self) -> dict[str, Any]:
         return {name: value for name, value in super().seed_settings().items() if name != "function"}

@@ -34,6 +34,11 @@ def find(module: str) -> ModuleSpec | None:
     return next(filter(None, (finder.find_spec(module) for finder in finders)), None)
 
 
+def is_missing(library: str) -> bool:
+    """A folder of that name, such as a user's `xbart/`, does not make it present."""
+    return not getattr(find(library), "has_location", False)
+
+
 def is_ours(module: str) -> bool:
     return module.partition(".")[0] == "boxbart"
 

@@ -16,10 +16,11 @@ import time
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 from pkgutil import iter_modules
 from types import ModuleType
 from typing import Any, NamedTuple, Protocol
+
+from boxbart.study.freshness import modules
 
 
 class Preset(Protocol):
@@ -64,9 +65,11 @@ def loaded_code(estimator: str) -> tuple[str, ...]:
 
 def missing_library(estimator: str) -> str | None:
     """The package that the estimator needs, if it is not installed. Nothing is imported to find out."""
-    path = import_path(estimator)
-    library = path.replace(":", ".").partition(".")[0] if path else module_of(estimator).LIBRARY
-    return None if find_spec(library) else library
+    if path := import_path(estimator):
+        package = path.replace(":", ".").partition(".")[0]
+        return None if modules.find(package) else package
+    library = module_of(estimator).LIBRARY
+    return library if modules.is_missing(library) else None
 
 
 def build(preset: Preset, rows: int, seed: int, warm_up: bool = True) -> Any:
