@@ -103,13 +103,6 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
         check_is_fitted(self)
         return importances(list(self._predicting_forests().values()), self.n_features_in_)
 
-    @property
-    def feature_names_in_(self) -> np.ndarray:
-        """The columns' names, after a fit to a data frame."""
-        if not (hasattr(self, "inputs_") and self.inputs_.by_name):
-            raise AttributeError("feature_names_in_ exists only after a fit to a data frame.")
-        return np.array([column.name for column in self.inputs_.columns], object)
-
     def trees_to_frame(self, draws: Any = None, forest: str | None = None) -> "pd.DataFrame":
         """One row per node of all draws, or of those that an index, a list or a slice picks.
 
@@ -168,6 +161,9 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
     ) -> None:
         """All at once and last, so that a failed or interrupted fit leaves the previous one whole."""
         self.inputs_, self.n_features_in_ = inputs, len(inputs.columns)
+        vars(self).pop("feature_names_in_", None)
+        if inputs.by_name:  # An attribute, since shap sets it.
+            self.feature_names_in_ = np.array([column.name for column in inputs.columns], object)
         self.target_, self.mean_weight_, self.posterior_ = target, mean_weight, posterior
         self.n_trees_ = next(iter(self._predicting_forests().values())).n_trees
 

@@ -9,7 +9,6 @@ from boxbart.xbart._columns import (
     as_table,
     column_names,
     encode,
-    is_frame,
     learn_columns,
     select_by_name,
 )
@@ -25,7 +24,7 @@ class Inputs(NamedTuple):
     def learn(cls, X: Any, table: Any) -> tuple["Inputs", np.ndarray]:
         """Also returns the encoded table, which holds those rows of X that are fitted."""
         columns = learn_columns(table, column_names(table))
-        return cls(columns, _has_names(X, table)), encode(table, columns)
+        return cls(columns, _has_names(X)), encode(table, columns)
 
     @property
     def n_categories(self) -> np.ndarray:
@@ -34,7 +33,7 @@ class Inputs(NamedTuple):
 
     def encode(self, X: Any, estimator: Any) -> np.ndarray:
         table = as_table(X, estimator)
-        if self.by_name and _has_names(X, table):
+        if self.by_name and _has_names(X):
             table = select_by_name(table, self.columns)
         elif table.shape[1] != len(self.columns):
             raise ValueError(
@@ -52,6 +51,6 @@ class Inputs(NamedTuple):
         return cls([Column.from_json(entry) for entry in header["columns"]], bool(header["by_name"]))
 
 
-def _has_names(X: Any, table: Any) -> bool:
+def _has_names(X: Any) -> bool:
     """Some arrays are read as frames too, but their columns are known only by position."""
-    return is_frame(table) and not isinstance(X, np.ndarray)
+    return hasattr(X, "columns")
