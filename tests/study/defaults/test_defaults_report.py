@@ -46,12 +46,12 @@ def test_ratios_are_judged_against_their_goals():
 def test_the_best_peer_is_chosen_on_each_table_and_its_wins_are_shown():
     table = by_table.regression.make(results())[0]
     assert table["best peer"].tolist() == ["catboost_uncertainty", "lightgbm_conformal"]
-    assert table[str(measures.OVER_BEST_PEER)].tolist() == pytest.approx([2, 0.5])
+    assert table[measures.OVER_BEST_PEER.heading].tolist() == pytest.approx([2, 0.5])
 
 
 def test_there_is_no_best_peer_unless_all_three_ran():
     fewer = results({method: pair for method, pair in SCORES.items() if method != "stochtree_variance"})
-    assert by_table.regression.make(fewer)[0][str(measures.OVER_BEST_PEER)].isna().all()
+    assert by_table.regression.make(fewer)[0][measures.OVER_BEST_PEER.heading].isna().all()
     assert [bool(axes.lines) for axes in by_table.by_size.make(fewer)[0].axes] == [True, False, True, False]
 
 

@@ -15,6 +15,7 @@ from boxbart.report.xbart import comparison
 
 _by_table = partial(item, shows=["method", "data"], follows=measures.OF_THE_TABLE)
 _ROWS_SHOWN = (80, 40_000)
+_OURS = "BART and XBART are our estimators at their defaults."
 _RATIOS = "Each ratio is a geometric mean over the table's splits; above 1, ours loses."
 
 
@@ -54,10 +55,10 @@ def regression(results: Results) -> tuple[pd.DataFrame, str]:
     shown = measures.OVER_GAUSSIAN, measures.OVER_BEST_PEER, measures.BART_ERROR, measures.XBART_ERROR
     table = _with_ratios(rows, [*shown, measures.XBART_TIME])
     table["best peer"] = rows[rows["method"] == measures.BEST_PEER].groupby("data")["label"].first()
-    table["BARTRegressor()'s coverage"] = (
-        rows[rows["method"] == "bart_default"].groupby("data")["coverage"].mean()
-    )
-    return with_gaps_not_run(table.reset_index()), f"{_RATIOS} {measures.BEST_PEER_MEANS} {comparison.TIMES}"
+    table["BART's coverage"] = rows[rows["method"] == "bart_default"].groupby("data")["coverage"].mean()
+    return with_gaps_not_run(
+        table.reset_index()
+    ), f"{_OURS} {_RATIOS} {measures.BEST_PEER_MEANS} {comparison.TIMES}"
 
 
 @_by_table("table", "defaults-classification", "", "Classification, table by table", CLASSIFICATION)
@@ -67,7 +68,7 @@ def classification(results: Results) -> tuple[pd.DataFrame, str]:
     table["CatBoost's log loss"] = (
         rows[rows["method"] == "catboost_classifier"].groupby("data")["log_loss"].mean()
     )
-    return with_gaps_not_run(table.reset_index()), f"{_RATIOS} {comparison.TIMES}"
+    return with_gaps_not_run(table.reset_index()), f"{_OURS} {_RATIOS} {comparison.TIMES}"
 
 
 def _tables(rows: pd.DataFrame) -> pd.DataFrame:
@@ -79,4 +80,4 @@ def _tables(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _with_ratios(rows: pd.DataFrame, shown: Sequence[measures.Measure]) -> pd.DataFrame:
-    return _tables(rows).assign(**{str(measure): measure.by_table(rows) for measure in shown})
+    return _tables(rows).assign(**{measure.heading: measure.by_table(rows) for measure in shown})

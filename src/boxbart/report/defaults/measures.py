@@ -52,6 +52,10 @@ class Measure(NamedTuple):
     def __str__(self) -> str:
         return f"{_NAMES[self.method]} over {_NAMES[self.reference]}: {_QUANTITIES[self.column]}"
 
+    @property
+    def heading(self) -> str:
+        return str(self).replace("Regressor()", "").replace("Classifier()", "")
+
     def ratio(self, rows: pd.DataFrame) -> comparison.Ratio:
         return comparison.ratio(rows, self.method, self.reference, self.column)
 
