@@ -228,6 +228,7 @@ def test_numbered_categories_survive_becoming_floats(model, shops):
     assert (model.fit(frame, y).predict(frame.astype({"town": float})) == model.predict(frame)).all()
 
 
+@pytest.mark.filterwarnings("ignore:.*not seen at fit")
 def test_an_unseen_category_counts_as_missing(model, shops):
     frame, y, f = shops
     was_a = (frame["town"] == "a").to_numpy()
@@ -258,7 +259,7 @@ def test_numbers_mixed_with_text_are_refused_by_name(model, shops):
     with pytest.raises(TypeError, match="'size' holds 'float', 'str'"):
         model.fit(frame.assign(size=[*frame["size"][1:], "?"]), y)
     with pytest.raises(TypeError, match="'size' held a number at fit"):
-        model.fit(frame, y).predict(frame.astype({"size": str}))
+        model.fit(frame, y).predict(frame.assign(size="large"))
 
 
 def test_dates_mean_the_same_in_any_unit_or_zone(model, rng):
