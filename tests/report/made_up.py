@@ -24,6 +24,7 @@ USERS_NAME = "mine $x_{1"
 _INDEXES = {"run": [0], "generation": [1, 2], "chain": [0], "draw": [0, 1], "step": [1, 2, 3]}
 _STEPS = {"warm_start": ["warm_start", "predict", "predict_interval"]}
 _FIXED = {"censored": False, "rows": 100, "predictors": 3, "threads": 1, "new_edge": True, "solved": True}
+_FIXED |= {"xbart_seconds": 0.1}  # A part of the whole time.
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ def designs_and_settings(item, results):
 
 
 def is_declared(item, design, name):
-    return bool({name, f"{design}.{name}"} & {*(item.shown.shows or ()), *item.shown.averages})
+    return bool({name, f"{design}.{name}"} & {*item.shown.shows, *item.shown.averages})
 
 
 def with_another(results, design, name, where):

@@ -46,8 +46,6 @@ def split(item: Item, results: Results) -> list[Part]:
     """The first part has the published cells, if there are any."""
     if item.published_only:
         return [Part({}, results.as_published())]
-    if item.shown.shows is None:
-        return [Part({}, results)]
     groups: dict[Departures, list[dict[Any, Any]]] = defaultdict(list)
     for cells in _cells(item, results):
         departures = item.shown.departures(cells.drop(columns="unit"))

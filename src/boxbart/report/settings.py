@@ -25,7 +25,7 @@ Departures = tuple[tuple[str, Any], ...]
 class Shown:
     """What an item does with its cells' settings. It is made once for each value of any other that varies."""
 
-    shows: Sequence[str] | None = None
+    shows: Sequence[str] = ()
     """Those whose values it keeps apart and names: on an axis, or as a series, panel, row or column.
 
     `design.setting` stands for a setting in one design only.
@@ -42,7 +42,7 @@ class Shown:
     def departures(self, cells: pd.DataFrame) -> list[Departures]:
         """For each cell, the settings that keep it from being shown with the first one."""
         usual: dict[tuple[Any, ...], Any] = {}
-        handled = {DESIGN, *(self.shows or ()), *self.averages}
+        handled = {DESIGN, *self.shows, *self.averages}
         followed = LOOKED_UP | dict(self.follows)
 
         def departs(cell: dict[Any, Any], name: str) -> bool:

@@ -8,20 +8,14 @@ from boxbart.report.xbart.protocol import PAPERS_FUNCTIONS
 
 ENOUGH_COVERAGE = 0.9
 TUNED_ROWS = 10_000
+_RUNS = "xbart_default_intervals"
 _SETTING = ["function", "n", "kappa"]
 BASELINE = "histogram_boosting"
 
 
-@item(
-    "table",
-    "xbart-default-intervals",
-    "",
-    "BARTRegressor()'s default intervals",
-    ["xbart_default_intervals"],
-    shows=_SETTING,
-)
+@item("table", "xbart-default-intervals", "", "BARTRegressor()'s default intervals", [_RUNS], shows=_SETTING)
 def intervals(results: Results) -> tuple[pd.DataFrame, str]:
-    table = comparison.coverage_table(results["xbart_default_intervals"], _SETTING)
+    table = comparison.coverage_table(results[_RUNS], _SETTING)
     table["the papers' setting"] = table["function"].isin(PAPERS_FUNCTIONS) & (table["n"] == TUNED_ROWS)
     worst = table.loc[table["coverage"].idxmin()]
     return comparison.for_readers(table.dropna(axis=1, how="all")), (
