@@ -14,7 +14,7 @@ designs:
       - {n: [50000, 250000], method: [xgboost_tuned, random_forest]}
       - {n: 250000, method: [neural_network, authors_2019, stochtree_2019]}
       - {n: 50000, method: &peers_2019 [authors_2019, stochtree_2019], kappa: 10}
-      - {n: 50000, method: *peers_2019, function: [linear, single_index]}
+      - {n: 50000, method: *peers_2019, function: [linear, single_index, max]}
     fewer: [{replicates: 1, where: {n: 250000}}, {replicates: 1, where: {method: *peers_2019}}]
   xbart2023_simulation:
     replicates: 1
@@ -30,8 +30,8 @@ designs:
   xbart2023_real:
     replicates: 5
     fewer: [{replicates: 3, where: {source: uci}}, {replicates: 1, where: {method: *peers_2023}}]
-  xbart_coverage_script: {replicates: 10}
-  xbart_coverage_changes: {replicates: 3}
+  xbart_coverage_script: {replicates: 5}
+  xbart_coverage_changes: {replicates: 2}
   xbart_outside:
     replicates: 3
     fewer: [{replicates: 1, where: {data: [CASP, Energy, GasTurbine, BiasCorrection, ElectricalStability]}}]
@@ -40,3 +40,7 @@ designs:
     fewer: [{replicates: 2, where: {data: [BiasCorrection, ElectricalStability]}}]
   xbart_cutpoints: {skip: [{n: 250000}]}
   xbart_default_intervals: {replicates: 3}
+  defaults_regression_unseen: {replicates: 5}
+  defaults_regression_tuning: {replicates: 1}
+  defaults_classification_unseen: {replicates: 4}
+  defaults_classification_tuning: {replicates: 1}
