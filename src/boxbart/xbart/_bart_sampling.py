@@ -85,11 +85,12 @@ class BARTSampling(ForestEstimator):
         n_rows, n_variables = training.X.shape
         n_trees = int(self.n_trees or max(default_n_trees(n_rows), _MIN_TREES))
         n_chains, n_draws, n_threads = int(self.n_chains), int(self.n_draws), self._n_threads()
+        all_trees = n_trees * self._n_forests(training)
         require_memory(
             2 * n_rows * n_variables
-            + min(n_threads, n_chains) * bytes_per_chain(n_rows, n_trees)
-            + n_chains * n_draws * n_trees * _BYTES_PER_STORED_TREE,
-            f"Drawing {n_chains} × {n_draws} forests of {n_trees} trees on {n_rows:,} rows",
+            + min(n_threads, n_chains) * bytes_per_chain(n_rows, all_trees)
+            + n_chains * n_draws * all_trees * _BYTES_PER_STORED_TREE,
+            f"Drawing {n_chains} × {n_draws} forests of {all_trees} trees on {n_rows:,} rows",
         )
         prior = self._prior(training, n_trees)
         xbart_seed, *chain_seeds = seed.spawn(n_chains + 1)

@@ -51,6 +51,10 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
     def _sample(self, training: TrainingSet, seed: np.random.SeedSequence) -> Posterior:
         """Check the parameters, and draw."""
 
+    def _n_forests(self, training: TrainingSet) -> int:
+        """How many forests of `n_trees` trees a chain holds."""
+        return 1
+
     def _complete(self, posterior: Posterior, training: TrainingSet, target: Target) -> Posterior:
         """What is left to do once all chains have run."""
         return posterior

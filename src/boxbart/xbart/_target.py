@@ -22,13 +22,13 @@ def as_numbers(values: Any, name: str, n_rows: int) -> np.ndarray:
         numbers = column_or_1d(numbers, warn=True)
     if numbers.shape != (n_rows,):
         raise ValueError(f"X has {n_rows:,} rows, but {name} has the shape {numbers.shape}.")
-    _refuse_rows(~np.isfinite(numbers), values, f"{name} is missing (NaN) or infinite")
+    refuse_rows(~np.isfinite(numbers), values, f"{name} is missing (NaN) or infinite")
     return numbers
 
 
 def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
     weights = as_numbers(sample_weight, "sample_weight", n_rows)
-    _refuse_rows(weights < 0, sample_weight, "sample_weight is negative")
+    refuse_rows(weights < 0, sample_weight, "sample_weight is negative")
     if not weights.any():
         raise ValueError("Every sample_weight is zero.")
     return weights
@@ -45,7 +45,7 @@ def standardise(y: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, 
     return centred / scale, float(offset * unit), float(scale * unit)
 
 
-def _refuse_rows(bad: np.ndarray, values: Any, fault: str) -> None:
+def refuse_rows(bad: np.ndarray, values: Any, fault: str) -> None:
     if bad.any():
         first = int(bad.argmax())
         label = f" (index {values.index[first]})" if hasattr(values, "iloc") else ""

@@ -10,6 +10,6 @@ cost = bart.cost
 
 
 def build(request: Request) -> Any:
-    from boxbart.xbart import BARTClassifier  # type: ignore[attr-defined]
+    from boxbart.xbart import BARTClassifier
 
     return sized(BARTClassifier(), request)

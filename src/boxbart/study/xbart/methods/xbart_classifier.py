@@ -10,6 +10,6 @@ cost = xbart.cost
 
 
 def build(request: Request) -> Any:
-    from boxbart.xbart import XBARTClassifier  # type: ignore[attr-defined]
+    from boxbart.xbart import XBARTClassifier
 
     return sized(XBARTClassifier(), request)

@@ -1,0 +1,169 @@
+"""What both classifiers share: y is a label, and the forests are the classes' logits."""
+
+import json
+from collections.abc import Callable
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from boxbart._memory import require_memory
+from boxbart.xbart._arviz import data_tree
+from boxbart.xbart._base import ForestEstimator, Target
+from boxbart.xbart._classes import (
+    as_labels,
+    classes_from_json,
+    classes_to_json,
+    find_classes,
+    positions_among,
+    refuse_quantity,
+)
+from boxbart.xbart._logistic import LOGITS_PER_UNIT, class_offsets, effective_counts, forest_names
+from boxbart.xbart._posterior import Posterior
+from boxbart.xbart._predict import reduce_draws
+from boxbart.xbart._probabilities import (
+    SPREADS,
+    choose_spread,
+    left_out_losses,
+    log_likelihoods,
+    mean_probabilities,
+    softmax,
+)
+from boxbart.xbart._training import TrainingSet
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+Reduce = Callable[[slice, np.ndarray], np.ndarray]
+
+
+class ForestClassifier(ClassifierMixin, ForestEstimator):
+    _regressor: str  # The name of the estimator that a quantity needs instead.
+
+    @property
+    def classes_(self) -> np.ndarray:
+        """The labels, sorted."""
+        return classes_from_json(self.target_)
+
+    @property
+    def spread_(self) -> float:
+        """The share of the logits' spread that `predict_proba` averages over."""
+        return float(self.posterior_.constants["spread"])
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The most probable class of each row."""
+        positions = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[positions]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The probabilities, of shape (rows, classes): their posterior mean, sharpened if `spread_` is below 1."""
+        return self._reduce_logits(
+            self._encode(X), lambda _, logits: mean_probabilities(logits, self.spread_), self._n_classes
+        )
+
+    def predict_draws(self, X: Any) -> np.ndarray:
+        """Draws of the probabilities, of shape (rows, draws, classes), one chain after another."""
+        X = self._encode(X)
+        shape = len(X), self.posterior_.n_draws, self._n_classes
+        width = shape[1] * shape[2]
+        require_memory(8 * len(X) * width, f"Returning {width:,} probabilities for each of {len(X):,} rows")
+        return self._reduce_logits(
+            X, lambda _, logits: np.moveaxis(softmax(logits), 0, 2).reshape(-1, width), width
+        ).reshape(shape)
+
+    def to_arviz(self, X: Any = None, y: Any = None) -> "xr.DataTree":
+        """The draws for ArviZ: the `log_loss` on the fitted rows and, for the rows of X, each class's `probability`.
+
+        With the rows' labels y too, a `log_likelihood` group has what `arviz.loo` needs.
+        """
+        if X is None and y is not None:
+            raise ValueError("The log likelihood of y needs X too.")
+        check_is_fitted(self)
+        by_row = {} if X is None else {"posterior": self._draws_by_row(X)}
+        if y is not None:
+            by_row["log_likelihood"] = {"y": self._log_likelihood(X, y)}
+        tree = data_tree(self.posterior_, by_row)
+        if X is not None:
+            draws = tree["posterior"].to_dataset()
+            named = draws.rename({draws["probability"].dims[-1]: "class"})
+            tree["posterior"] = named.assign_coords({"class": self.classes_})
+        return tree
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the fitted model to a versioned file that holds data only, unlike a pickle."""
+        check_is_fitted(self)
+        try:
+            json.dumps(self.target_)
+        except TypeError as error:
+            raise ValueError(f"These classes cannot be saved; fit to text instead. {error}.") from None
+        super().save(path)
+
+    @property
+    def _n_classes(self) -> int:
+        return len(self.target_["classes"])
+
+    def _reduce_logits(self, X: np.ndarray, reduce: Reduce, width: int) -> np.ndarray:
+        """`reduce(rows, logits)` gets batches of shape (classes, rows, draws), and returns (rows, width)."""
+        forests = list(self.posterior_.forests.values())
+        return self._reduce_draws(forests, X, _on_logits(reduce, self.target_), width)
+
+    def _log_likelihood(self, X: Any, y: Any) -> np.ndarray:
+        X = self._encode(X)
+        codes = positions_among(self.classes_, y, len(X))
+        return self._reduce_logits(
+            X, lambda rows, logits: log_likelihoods(logits, codes[rows]), self.posterior_.n_draws
+        )
+
+    def _read_y(self, y: Any, n_rows: int) -> np.ndarray:
+        labels = as_labels(y, n_rows)
+        refuse_quantity(labels, y, self._regressor)
+        return labels
+
+    def _encode_y(self, y: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, Target]:
+        classes, codes = find_classes(y)
+        return codes, classes_to_json(classes) | {"offsets": class_offsets(codes, weights).tolist()}
+
+    def _n_forests(self, training: TrainingSet) -> int:
+        return len(forest_names(int(training.y.max()) + 1))
+
+    def _complete(self, posterior: Posterior, training: TrainingSet, target: Target) -> Posterior:
+        counts, forests = effective_counts(training), list(posterior.forests.values())
+        left_out = _on_logits(
+            lambda rows, logits: left_out_losses(logits, training.y[rows], counts[rows]), target
+        )
+        losses = reduce_draws(forests, training.X, left_out, len(SPREADS), self._n_threads())
+        spread = np.array(choose_spread(losses, counts))
+        return posterior._replace(constants=posterior.constants | {"spread": spread})
+
+    def _check_saved(self, posterior: Posterior, target: Target) -> None:
+        classes, offsets = classes_from_json(target), np.array(target["offsets"], np.float64)
+        if len(set(classes)) != len(classes) or len(classes) < 2:
+            raise ValueError("its classes are not two or more different labels")
+        if offsets.shape != classes.shape or not np.isfinite(offsets).all():
+            raise ValueError("its offsets are not one number for each class")
+        if list(posterior.forests) != list(forest_names(len(classes))):
+            raise ValueError("its forests are not those of its classes")
+        if not 0 <= float(posterior.constants["spread"]) <= 1:
+            raise ValueError("its spread is not between 0 and 1")
+
+    def _draws_by_row(self, X: Any) -> dict[str, np.ndarray]:
+        return {"probability": self.predict_draws(X)}
+
+    def _leaf_units(self, forest: str) -> tuple[float, float]:
+        return self.target_["offsets"][forest_names(self._n_classes)[forest]], LOGITS_PER_UNIT
+
+
+def _on_logits(reduce: Reduce, target: Target) -> Callable[..., np.ndarray]:
+    """The same function, of the forests' sums."""
+    offsets = np.array(target["offsets"])
+
+    def on_sums(rows: slice, *sums: np.ndarray) -> np.ndarray:
+        logits = np.zeros((len(offsets), *sums[0].shape))
+        for own, units in zip(logits[-len(sums) :], sums, strict=True):
+            np.multiply(units, LOGITS_PER_UNIT, out=own)
+        logits += offsets[:, None, None]
+        return reduce(rows, logits)
+
+    return on_sums

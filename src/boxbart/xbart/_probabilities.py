@@ -1,0 +1,52 @@
+"""From draws of the logits, of shape (classes, rows, draws), to probabilities.
+
+Where classes hardly overlap, the draws disagree on how far to go more than the data warrant, and their mean
+probability is too timid. So the draws may first be drawn toward their mean, keeping a share of their `spread`.
+Leave-one-out estimates on the fitted rows choose that share, which is 1 unless another is clearly better.
+"""
+
+import numpy as np
+
+SPREADS = (1.0, 0.6, 0.25)
+_STANDARD_ERRORS = 2.0
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    """In place."""
+    logits -= logits.max(axis=0)
+    np.exp(logits, out=logits)
+    logits /= logits.sum(axis=0)
+    return logits
+
+
+def mean_probabilities(logits: np.ndarray, spread: float) -> np.ndarray:
+    """The shape is (rows, classes). Overwrites the logits."""
+    if spread != 1:
+        logits = _narrowed(logits, logits.mean(axis=2, keepdims=True), spread)
+    return softmax(logits).mean(axis=2).T
+
+
+def log_likelihoods(logits: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Of each row's own class, of shape (rows, draws)."""
+    centred = logits - logits.max(axis=0)
+    return centred[codes, np.arange(len(codes))] - np.log(np.exp(centred).sum(axis=0))
+
+
+def left_out_losses(logits: np.ndarray, codes: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Each fitted row's log loss at each of SPREADS, with the draws weighted as if the fit had not seen it."""
+    own = log_likelihoods(logits, codes)
+    importance = softmax(-counts * own.T).T
+    centre = (logits * importance).sum(axis=2, keepdims=True)
+    narrowed = (log_likelihoods(_narrowed(logits, centre, spread), codes) for spread in SPREADS[1:])
+    return np.column_stack([-np.log((np.exp(logs) * importance).sum(axis=1)) for logs in (own, *narrowed)])
+
+
+def choose_spread(losses: np.ndarray, counts: np.ndarray) -> float:
+    """That whose change in the loss has the lowest upper confidence bound."""
+    changes = (losses - losses[:, :1]) * counts[:, None]
+    bounds = changes.mean(axis=0) + _STANDARD_ERRORS * changes.std(axis=0) / np.sqrt(len(changes))
+    return SPREADS[int(bounds.argmin())]
+
+
+def _narrowed(logits: np.ndarray, centre: np.ndarray, spread: float) -> np.ndarray:
+    return spread * logits + (1 - spread) * centre

@@ -1,0 +1,116 @@
+"""The classifiers' sampler against distributions that are worked out by code that shares nothing with it."""
+
+import numpy as np
+import pytest
+from numba import njit
+from scipy import stats
+from scipy.special import softmax
+
+from boxbart.xbart import BARTClassifier, XBARTClassifier
+from boxbart.xbart._binning import bin_columns
+from boxbart.xbart._logistic import LOGITS_PER_UNIT, Logistic
+from boxbart.xbart._mcmc.sampler import ChainSampler
+from boxbart.xbart._mcmc.state import Predictors
+from boxbart.xbart._polya_gamma import _is_under_series, polya_gamma
+from boxbart.xbart._prior import Prior
+from boxbart.xbart._probabilities import SPREADS, left_out_losses
+from boxbart.xbart._random import new_stream
+from boxbart.xbart._training import TrainingSet
+
+X = np.repeat([[0.0], [1.0]], 5, axis=0)
+ALPHA, TAU = 0.5, 3.0
+
+
+@njit
+def polya_gammas(stream, tilt, count):
+    return [polya_gamma(stream, tilt) for _ in range(count)]
+
+
+@pytest.mark.parametrize("tilt", [0.0, 1.0, -3.0, 12.0, 200.0])
+def test_polya_gamma_draws_follow_the_sum_that_defines_them(tilt):
+    draws = np.array(polya_gammas(new_stream(0), tilt, 200_000))
+    scales = 1 / (2 * np.pi**2 * (np.arange(100_000) + 0.5) ** 2 + tilt**2 / 2)
+    naive = np.random.default_rng(0).exponential(size=(10_000, 200)) @ scales[:200] + scales[200:].sum()
+    assert stats.ks_2samp(draws, naive).pvalue > 0.001
+    assert draws.mean() == pytest.approx(scales.sum(), rel=0.006)
+    assert draws.var() == pytest.approx(np.square(scales).sum(), rel=0.03)
+
+
+@pytest.mark.parametrize("x", [0.3, 0.6, 0.64, 0.7, 1.2])
+def test_the_series_decides_at_the_density(x):
+    """It refuses under 0.1% of the proposals, which no test of the draws would see."""
+    halves = np.arange(200) + 0.5
+    density = np.pi * np.sum((-1) ** np.arange(200) * halves * np.exp(-((halves * np.pi) ** 2) * x / 2))
+    first_term = 2 * stats.levy.pdf(x) if x <= 0.64 else np.pi / 2 * np.exp(-(np.pi**2) * x / 8)
+    assert _is_under_series(density / first_term - 1e-9, x)
+    assert not _is_under_series(density / first_term + 1e-9, x)
+
+
+def exact_posterior(y, counts):
+    """Weights many draws from the prior of one tree per forest, which has one leaf or one for each x."""
+    rng, n_classes = np.random.default_rng(0), y.max() + 1
+    logits = rng.normal(scale=TAU**0.5, size=(300_000, 2, n_classes))
+    is_split = rng.random((len(logits), 1, n_classes)) < ALPHA
+    logits = np.where(is_split, logits, logits[:, :1])
+    logits[..., 0] *= n_classes > 2
+    probabilities = softmax(logits + np.log(np.bincount(y, counts)), axis=2)
+    mass = (probabilities[:, X[:, 0].astype(int), y] ** counts).prod(axis=1)
+    mean, square = (np.average(probabilities**power, axis=0, weights=mass) for power in (1, 2))
+    return mean, np.sqrt(square - mean**2), np.average(is_split[:, 0, -1], weights=mass)
+
+
+ONE_TREE = {
+    "BART": BARTClassifier("cold", n_chains=1, n_draws=4000, burn_in=50),
+    # With one cut to choose, growing from the root is an exact Gibbs step.
+    "XBART": XBARTClassifier(n_sweeps=4050, burn_in=50),
+}
+LABELS = {
+    "two classes": ([0, 0, 0, 0, 1, 1, 1, 1, 0, 0], None),
+    "three classes": ([0, 0, 0, 1, 0, 2, 2, 1, 2, 0], None),
+    "weights, nearly": ([0, 0, 0, 0, 1, 1, 1, 1, 0, 0], [1, 2, 1, 3, 0.2, 3, 2, 1, 0.5, 1]),
+}
+
+
+@pytest.mark.parametrize("model", ONE_TREE.values(), ids=ONE_TREE)
+@pytest.mark.parametrize(("y", "weights"), LABELS.values(), ids=LABELS)
+def test_draws_match_the_exact_posterior(model, y, weights):
+    counts = np.array(weights or [1] * len(y))
+    mean, deviation, split_chance = exact_posterior(np.array(y), counts * counts.sum() / (counts @ counts))
+    model.set_params(n_trees=1, alpha=ALPHA, tau=TAU, random_state=0).fit(X, y, weights)
+    draws = model.predict_draws([[0.0], [1.0]])
+    assert draws.mean(axis=1) == pytest.approx(mean, abs=0.02)
+    assert draws.std(axis=1) == pytest.approx(deviation, abs=0.015)
+    last_forest = model.posterior_.forests[f"class {max(y)}"]
+    assert last_forest.split_counts(1)[0] == pytest.approx(split_chance, abs=0.04)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_redrawing_y_between_iterations_leaves_the_prior(n_classes):
+    """Geweke's (2004) test, with three trees a forest and τ learned."""
+    rng, n_trees, tau_nu = np.random.default_rng(0), 3, 10
+    leaf_variance = 1 / n_trees / LOGITS_PER_UNIT**2
+    prior = Prior(ALPHA, 1.0, 1.0, np.inf, 0.0, leaf_variance, tau_nu, (tau_nu - 2) * leaf_variance)
+    training = TrainingSet(X[3:7], np.zeros(1, int), np.arange(4) % n_classes, None)
+    predictors, seeds = Predictors.of(bin_columns(*training[:2])), iter(np.random.SeedSequence(0).spawn(3))
+    likelihood = Logistic(
+        training, lambda _, *rows: ChainSampler(predictors, *rows, n_trees, prior, next(seeds)), rng
+    )
+    logits, draws = np.zeros((n_classes, 4)), []
+    for _ in range(5000):
+        utilities = logits + likelihood.offsets[:, None] + rng.gumbel(size=logits.shape)
+        likelihood.codes[:] = utilities.argmax(axis=0)
+        for name, forest in likelihood.samplers.items():
+            likelihood.condition(name)
+            forest.sweep(1, False, lambda _: None)
+            logits[likelihood.positions[name]] = LOGITS_PER_UNIT * forest.fitted()
+        draws.append(logits[-1, [0, -1]])
+    assert np.mean(draws) == pytest.approx(0, abs=0.1)
+    # The two values of x share a tree's leaf unless it splits.
+    assert np.cov(np.transpose(draws)) == pytest.approx(np.array([[1, 1 - ALPHA], [1 - ALPHA, 1]]), abs=0.12)
+
+
+def test_left_out_losses_match_leaving_the_row_out():
+    """With a flat prior, the chance of class 1 after 4 ones and 8 zeros is Beta(5, 9)."""
+    chance = np.random.default_rng(0).beta(5, 9, (2, 100_000))
+    losses = left_out_losses(np.log([1 - chance, chance]), np.array([0, 1]), np.ones(2))
+    assert np.exp(-losses[:, SPREADS.index(1)]) == pytest.approx([8 / 13, 4 / 13], abs=0.003)
