@@ -90,6 +90,11 @@ def test_a_real_last_row_is_kept(read, row):
     assert len(read(CLEAN + DATA[row])) == 31 + DATA[row].count("\n")
 
 
+def test_a_long_name_without_numbers_is_no_footnote(read):
+    content = TABLE[["town", "sold", "rate"]].to_csv(index=False) + "Isle of the Dogs,2024-01-01,\n"
+    assert len(read(content, target=None)) == 31
+
+
 def test_no_row_of_a_random_table_is_lost(read):
     rng = np.random.default_rng(0)
     for _ in range(60):

@@ -16,7 +16,10 @@ _FOOTNOTE_ROWS = 100
 _LABEL_COLUMNS = 20
 _UNIT_ROWS = 3
 _SHOWN_CELLS = 8
-_REMARK = r"(?is)[*#†‡©`(\[].*|\d[).] .*|.*:(\s.*)?|(source|note|quelle|end of|exported|generated)s?\b.*|(\S+\s+){3}.*"
+_MARKED_REMARK = (
+    r"(?is)[*#†‡©`(\[].*|\d[).] .*|.*:(\s.*)?|(source|note|quelle|end of|exported|generated)s?\b.*"
+)
+_REMARK = rf"{_MARKED_REMARK}|(\S+\s+){{3}}.*"
 
 
 class Rows:
@@ -158,7 +161,9 @@ class Rows:
             or row.names_a_statistic
         ):
             return False
-        return is_ragged or (row.is_odd and not row.numbers) or (text.endswith(":") and row.is_odd)
+        # Beside other cells, a long name is not enough.
+        is_marked = re.fullmatch(_MARKED_REMARK, text) is not None
+        return is_ragged or (is_marked and row.is_odd and (not row.numbers or text.endswith(":")))
 
     @staticmethod
     def _are_remarks(column: Column) -> bool:
