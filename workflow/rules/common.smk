@@ -82,6 +82,12 @@ def user_table(wildcards):
     return next(entry for entry in tables if summarise(entry.name, entry.table).content == wildcards.content)
 
 
+def table_megabytes(wildcards):
+    entry = user_table(wildcards)
+    _, rows, predictors = summarise(entry.name, entry.table)
+    return 600 + 80e-6 * rows * (predictors + 1)
+
+
 wildcard_constraints:
     design=any_of(PLAN.units),
 

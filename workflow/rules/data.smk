@@ -44,7 +44,7 @@ rule prepare_table:
     localrule: True
     threads: 1
     resources:
-        **needs(seconds=30, megabytes=600),
+        **needs(seconds=30, megabytes=table_megabytes),
     params:
         table=user_table,
     script:
