@@ -3,6 +3,7 @@ methods:
   bart_gaussian:
     label: Gaussian BART
     estimator: bart
+    pinned: {noise: gaussian}
   xbart_classifier:
     label: XBARTClassifier()
     estimator: xbart_classifier

@@ -3,6 +3,7 @@ methods:
   xbart_2019:
     label: XBART 2019
     estimator: xbart
+    pinned: &papers_xbart {robust: false}
     parameters:
       <<: &grow_from_root {cutpoints: adaptive, n_trees: rule, n_sweeps: 40, burn_in: 15, alpha: 0.95, beta: 1.25}
       tau: 0.3
@@ -11,10 +12,12 @@ methods:
   xbart_2023:
     label: XBART 2023
     estimator: xbart
+    pinned: *papers_xbart
     parameters: &settings_2023 {<<: *grow_from_root, tau: null, mtry: null, n_cutpoints: 100}
   xbart_binned:
     label: XBART 2023, binned
     estimator: xbart
+    pinned: *papers_xbart
     parameters: {<<: *settings_2023, cutpoints: binned}
   xbart_default:
     label: XBARTRegressor()
@@ -23,6 +26,7 @@ methods:
   bart_2019:
     label: BART MCMC
     estimator: bart
+    pinned: &papers_bart {noise: gaussian}
     parameters:
       <<: &cold {init: cold, n_trees: 200, n_chains: 1, alpha: 0.95, beta: 2, k: 2, nu: 3, q: 0.9}
       burn_in: 5000
@@ -30,14 +34,17 @@ methods:
   bart_cold:
     label: One cold chain
     estimator: bart
+    pinned: *papers_bart
     parameters: {<<: *cold, burn_in: 1000, n_draws: 2500}
   bart_warm:
     label: Warm start
     estimator: bart
+    pinned: *papers_bart
     parameters: {<<: *cold, init: xbart, n_xbart_runs: 1, n_trees: rule, n_chains: 25, burn_in: 0, n_draws: 100}
   bart_cold_chains: # As many iterations as the one cold chain.
     label: 25 cold chains
     estimator: bart
+    pinned: *papers_bart
     parameters: {<<: *cold, n_trees: rule, n_chains: 25, burn_in: 40, n_draws: 100}
   bart_default:
     label: BARTRegressor()
@@ -47,6 +54,7 @@ methods:
   table4_xbart: # The package's defaults of April 2021. The weight is ln 100.
     label: XBART, 2021 defaults
     estimator: xbart
+    pinned: *papers_xbart
     parameters:
       <<: &defaults_2021 {cutpoints: adaptive, n_cutpoints: 100, n_sweeps: 40, burn_in: 14, alpha: 0.95, beta: 1.25,
                           tau: null, mtry: null, no_split_weight: 4.605}
@@ -54,10 +62,12 @@ methods:
   table4_cold:
     label: One cold chain, 30 trees
     estimator: bart
+    pinned: *papers_bart
     parameters: {<<: *cold, n_trees: 30, n_cutpoints: 100, burn_in: 1000, n_draws: 2500}
   table4_warm:
     label: Warm start, 2021 defaults
     estimator: bart
+    pinned: *papers_bart
     parameters: &table4_warm
       <<: *cold
       init: xbart
@@ -71,12 +81,14 @@ methods:
   script_xbart: # The script's own settings, of January 2020. The weight is ln 100 × p / mtry.
     label: XBART, script's settings
     estimator: xbart
+    pinned: *papers_xbart
     parameters:
       <<: &script_2020 {<<: *defaults_2021, tau: 1, mtry: 10, mtry_after: 1, no_split_weight: 13.816}
       n_trees: 30
   script_warm:
     label: Warm start, script's settings
     estimator: bart
+    pinned: *papers_bart
     parameters: {<<: *table4_warm, xbart_parameters: *script_2020}
 
   # Other implementations, wherever they are installed, as near to xbart_2019 and xbart_2023 as they can be set.
@@ -105,14 +117,17 @@ methods:
   outside_xbart:
     label: XBART, 100 trees
     estimator: xbart
+    pinned: *papers_xbart
     parameters: &outside_xbart {<<: *settings_2023, n_trees: 100, mtry: sqrt}
   outside_bart:
     label: BART, 100 trees
     estimator: bart
+    pinned: *papers_bart
     parameters: {<<: *cold, n_trees: 100, n_cutpoints: 100, burn_in: 100, n_draws: 1000}
   outside_all_sweeps:
     label: XBART, burn-in averaged
     estimator: xbart
+    pinned: *papers_xbart
     parameters: {<<: *outside_xbart, burn_in: 0, mtry_after: 15}
   outside_authors:
     label: Authors' xbart, as in the benchmark

@@ -23,10 +23,12 @@ def problem():
 @pytest.fixture(scope="module")
 def fitted(problem):
     X, y, _ = problem
-    return BARTRegressor(random_state=0).fit(X[:1500], y[:1500])
+    return BARTRegressor(noise="gaussian", random_state=0).fit(X[:1500], y[:1500])
 
 
-def test_default_intervals_cover(problem, fitted):
+@pytest.mark.parametrize("noise", ["learned", "gaussian"])
+def test_intervals_cover(problem, noise):
+    fitted = BARTRegressor(noise=noise, random_state=0).fit(problem[0][:1500], problem[1][:1500])
     X, y, f = (array[1500:] for array in problem)
     for kind, truth, longest in ("mean", f, 2.5), ("observation", y, 5):
         low, high = fitted.predict_interval(X, kind=kind)
@@ -139,7 +141,15 @@ def test_priors_are_calibrated_as_published(problem):
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        *[("init", "warm"), ("n_trees", 0), ("n_chains", 0), ("n_draws", 2.5), ("burn_in", -1), ("alpha", 1)],
+        *[
+            ("init", "warm"),
+            ("noise", "t"),
+            ("n_trees", 0),
+            ("n_chains", 0),
+            ("n_draws", 2.5),
+            ("burn_in", -1),
+            ("alpha", 1),
+        ],
         *[("beta", np.nan), ("k", 0), ("nu", 0), ("q", 90), ("n_xbart_runs", 0), ("n_cutpoints", 255)],
         *[("xbart_parameters", {"n_trees": 3}), ("xbart_parameters", {"n_sweeps": 0})],
     ],

@@ -67,7 +67,7 @@ def test_an_outlier_of_next_to_no_weight_does_not_spoil_the_fit(cutpoints):
     X, y, f = simulate(2000)
     weights = np.ones(2000)
     y[0], weights[0] = 1e12, 1e-30
-    model = XBARTRegressor(cutpoints=cutpoints, random_state=0).fit(X, y, sample_weight=weights)
+    model = XBARTRegressor(cutpoints=cutpoints, robust=False, random_state=0).fit(X, y, sample_weight=weights)
     assert rmse(model.predict(X), f) < 0.25 * f.std()
 
 
@@ -84,6 +84,8 @@ def test_an_outlier_of_next_to_no_weight_does_not_spoil_the_fit(cutpoints):
         ("beta", -1),
         ("tau", 0),
         ("mtry", "log"),
+        ("n_trees", "many"),
+        ("robust", "no"),
         ("mtry_after", -1),
         ("no_split_weight", 0),
         ("n_cutpoints", 0),

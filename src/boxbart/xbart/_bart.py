@@ -1,20 +1,33 @@
 """`BARTRegressor`."""
 
-from typing import Any
+import math
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-from scipy.special import ndtri
 
+from boxbart.xbart._arviz import data_tree
 from boxbart.xbart._bart_sampling import BARTSampling
-from boxbart.xbart._gaussian import MEAN, Gaussian
+from boxbart.xbart._base import Target
+from boxbart.xbart._gaussian import Gaussian
 from boxbart.xbart._gibbs import Likelihood, NewForest
-from boxbart.xbart._mcmc.priors import leaf_variance, noise_scale, rough_noise_variance
+from boxbart.xbart._learned import SPREAD, LearnedNoise
+from boxbart.xbart._mcmc.priors import adaptive_prior, papers_prior
 from boxbart.xbart._mcmc.state import Predictors
+from boxbart.xbart._observations import Observations, shape_of_residuals
 from boxbart.xbart._parameters import check_between
+from boxbart.xbart._posterior import Posterior
 from boxbart.xbart._prior import Prior
 from boxbart.xbart._regressor import ForestRegressor
+from boxbart.xbart._shape import Shape, even_normals, find_bounds
+from boxbart.xbart._target import as_numbers, as_positive_weights
 from boxbart.xbart._training import TrainingSet
 from boxbart.xbart._xbart import XBARTRegressor
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+_BURN_IN_FOR_LEARNED_NOISE = 20
 
 
 class BARTRegressor(ForestRegressor, BARTSampling):
@@ -32,10 +45,14 @@ class BARTRegressor(ForestRegressor, BARTSampling):
         Draws kept per chain.
     burn_in : int
         Iterations discarded at the start of each chain. A cold chain cannot do without, so there 0 means 1000.
+        With learned noise it means 20.
     n_jobs : int, optional
         Threads, as in scikit-learn; they never change the draws.
     random_state : int, optional
         The seed.
+    noise : {"learned", "gaussian"}
+        Learned noise has a spread that follows x, and may be skewed or heavy-tailed. Its priors adapt to the data,
+        and copied rows and gross outliers in y are left out, with a warning. "gaussian" is the papers' model.
     n_xbart_runs : int, optional
         The XBART runs whose sweeps start the chains. By default each chain has a short run of its own.
         The paper has 1, whose successive sweeps are alike, so that its intervals cover less.
@@ -57,12 +74,16 @@ class BARTRegressor(ForestRegressor, BARTSampling):
     Attributes
     ----------
     sigma_draws_ : array of shape (chains, draws)
-        The noise's standard deviation in y's units, for a row of average weight.
+        The noise's standard deviation in y's units, for a row of average weight. If it varies with x,
+        this is its root mean square over the training rows.
     n_trees_, burn_in_ : int
         The values that were used.
     xbart_seconds_ : float
         The processor time of the XBART runs. It is not saved.
     """
+
+    _classifier = "BARTClassifier"
+    _earlier_parameters: ClassVar = {"noise": "gaussian"}
 
     def __init__(
         self,
@@ -74,6 +95,7 @@ class BARTRegressor(ForestRegressor, BARTSampling):
         n_jobs: int | None = None,
         random_state: Any = None,
         *,
+        noise: str = "learned",
         n_xbart_runs: int | None = None,
         xbart_parameters: dict[str, Any] | None = None,
         n_cutpoints: int | None = None,
@@ -91,6 +113,7 @@ class BARTRegressor(ForestRegressor, BARTSampling):
         self.burn_in = burn_in
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.noise = noise
         self.n_xbart_runs = n_xbart_runs
         self.xbart_parameters = xbart_parameters
         self.n_cutpoints = n_cutpoints
@@ -101,39 +124,112 @@ class BARTRegressor(ForestRegressor, BARTSampling):
         self.q = q
         self.progress = progress
 
+    @property
+    def burn_in_(self) -> int:
+        return super().burn_in_ or (_BURN_IN_FOR_LEARNED_NOISE if self.noise == "learned" else 0)
+
     def predict_interval(
-        self, X: Any, level: float = 0.95, kind: str = "mean"
+        self, X: Any, level: float = 0.95, kind: str = "mean", sample_weight: Any = None
     ) -> tuple[np.ndarray, np.ndarray]:
         """Equal-tailed posterior intervals, `(low, high)`, with one entry per row.
 
-        `kind="mean"` covers f(x), and `kind="observation"` a new y of average weight.
+        `kind="mean"` covers f(x), and `kind="observation"` a new y. Its weight is in the units of those at fit,
+        and by default their mean.
         """
         if not 0 < level < 1:
             raise ValueError(f"level must lie between 0 and 1, such as 0.95; got {level!r}.")
-        if kind not in ("mean", "observation"):
-            raise ValueError(f"kind must be 'mean' or 'observation'; got {kind!r}.")
-        X = self._encode(X)
-        sigma = self.sigma_draws_.ravel()
-        noise = sigma * _even_normals(len(sigma)) / (self.target_["scale"] or 1)
-        positions = np.array([1 - level, 1 + level]) / 2 * (len(sigma) - 1)
+        is_observation, X = _is_observation(kind), self._encode(X)
+        observations, z = self._observations(len(X), sample_weight), even_normals(self.posterior_.n_draws)
+        positions = np.array([1 - level, 1 + level]) / 2 * (len(z) - 1)
         below, above = np.floor(positions).astype(int), np.ceil(positions).astype(int)
 
-        def quantiles(rows: slice, draws: np.ndarray) -> np.ndarray:
-            if kind == "observation":
-                draws += noise
+        def quantiles(rows: slice, *sums: np.ndarray) -> np.ndarray:
+            draws = observations.draw(z, rows, *sums) if is_observation else sums[0]
             draws.sort()  # Vectorised, and so faster than the selection in numpy.quantile.
             return draws[:, below] + (positions - below) * (draws[:, above] - draws[:, below])
 
-        low, high = self._reduce_draws([self.posterior_.forests[MEAN]], X, quantiles, 2).T
-        return self._in_units_of_y(low.copy()), self._in_units_of_y(high.copy())
+        forests = observations.forests if is_observation else observations.forests[:1]
+        ends = self._in_units_of_y(self._reduce_draws(forests, X, quantiles, 2))
+        low, high = (self._within_bounds(ends) if is_observation else ends).T
+        return low.copy(), high.copy()
+
+    def predict_draws(
+        self, X: Any, kind: str = "mean", sample_weight: Any = None, random_state: Any = None
+    ) -> np.ndarray:
+        """Draws of f, or with `kind="observation"` of a new y: shape (rows, draws), one chain after another.
+
+        The noise is independent between rows and draws. Its seed is `random_state`, or else the estimator's.
+        """
+        if not _is_observation(kind):
+            return super().predict_draws(X)
+        X = self._encode(X)
+        self._require_memory_for_draws(len(X))
+        observations = self._observations(len(X), sample_weight)
+        seed = np.random.default_rng(self.random_state if random_state is None else random_state).integers(
+            2**63
+        )
+
+        def draw(rows: slice, *sums: np.ndarray) -> np.ndarray:
+            z = np.random.default_rng([seed, rows.start]).standard_normal(sums[0].shape)
+            return observations.draw(z, rows, *sums)
+
+        draws = self._reduce_draws(observations.forests, X, draw, self.posterior_.n_draws)
+        return self._within_bounds(self._in_units_of_y(draws))
+
+    def log_likelihood(self, X: Any, y: Any, sample_weight: Any = None) -> np.ndarray:
+        """The log density of each row's y under each draw, of shape (rows, draws)."""
+        X = self._encode(X)
+        self._require_memory_for_draws(len(X))
+        observations, scale = self._observations(len(X), sample_weight), self.target_["scale"]
+        if scale == 0:
+            raise ValueError("y was constant at fit, so it has no density.")
+        density = partial(
+            observations.log_likelihood, (as_numbers(y, "y", len(X)) - self.target_["offset"]) / scale
+        )
+        densities = self._reduce_draws(observations.forests, X, density, self.posterior_.n_draws)
+        densities -= math.log(scale)
+        return densities
+
+    def to_arviz(self, X: Any = None, y: Any = None, sample_weight: Any = None) -> "xr.DataTree":
+        """The draws for ArviZ: a `posterior` group with `sigma` and, for the rows of X, `f`.
+
+        With y there are also the groups `log_likelihood`, for LOO, and `posterior_predictive`.
+        """
+        if y is None:
+            return super().to_arviz(X)
+        groups = {
+            "posterior": self._draws_by_row(X),
+            "log_likelihood": {"y": self.log_likelihood(X, y, sample_weight)},
+            "posterior_predictive": {"y": self.predict_draws(X, "observation", sample_weight)},
+        }
+        return data_tree(self.posterior_, groups)
+
+    def _observations(self, n_rows: int, sample_weight: Any) -> Observations:
+        weights = None
+        if sample_weight is not None:
+            if self.mean_weight_ is None:
+                raise ValueError(
+                    "This model's file does not hold its mean weight; fit again to use sample_weight."
+                )
+            weights = as_positive_weights(sample_weight, n_rows) / self.mean_weight_
+        return Observations.of(self.posterior_, self.target_["scale"], weights)
+
+    def _within_bounds(self, y: np.ndarray) -> np.ndarray:
+        """In place."""
+        bounds = self.posterior_.constants.get("bounds")
+        return y if bounds is None else y.clip(*bounds, out=y)
+
+    def _is_robust(self) -> bool:
+        if self.noise not in ("learned", "gaussian"):
+            raise ValueError(f"noise must be 'learned' or 'gaussian'; got {self.noise!r}.")
+        return self.noise == "learned"
 
     def _xbart(self) -> XBARTRegressor:
-        return XBARTRegressor()
+        return XBARTRegressor(mtry=None, robust=self._is_robust())
 
     def _prior(self, training: TrainingSet, n_trees: int) -> Prior:
-        variance = rough_noise_variance(training)
-        lambda_, tau = noise_scale(variance, self.nu, self.q), leaf_variance(training.y, self.k, n_trees)
-        return Prior(self.alpha, self.beta, variance, self.nu, lambda_, tau)
+        calibrated = adaptive_prior if self._is_robust() else papers_prior
+        return calibrated(training, n_trees, self.alpha, self.beta, self.k, self.nu, self.q)
 
     def _likelihood(
         self,
@@ -142,7 +238,24 @@ class BARTRegressor(ForestRegressor, BARTSampling):
         new_forest: NewForest,
         generator: np.random.Generator,
     ) -> Likelihood:
+        if self._is_robust():
+            return LearnedNoise(training, predictors, new_forest, generator)
         return Gaussian(training, new_forest)
+
+    def _encode_y(self, y: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, Target]:
+        standardised, target = super()._encode_y(y, weights)
+        return standardised, target | {"bounds": find_bounds(y).tolist()} if self._is_robust() else target
+
+    def _complete(self, posterior: Posterior, training: TrainingSet, target: Target) -> Posterior:
+        if self._is_robust():
+            shape = shape_of_residuals(posterior, training, np.array(target.pop("bounds")), self._n_threads())
+            posterior = posterior._replace(constants=posterior.constants | shape._asdict())
+        return super()._complete(posterior, training, target)
+
+    def _check_saved(self, posterior: Posterior, target: Target) -> None:
+        super()._check_saved(posterior, target)
+        if SPREAD in posterior.forests and not Shape.among(posterior.constants).is_sound():
+            raise ValueError("the shape of its noise is not sound")
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
@@ -151,7 +264,7 @@ class BARTRegressor(ForestRegressor, BARTSampling):
         check_between(self.q, "q", 0, 1)
 
 
-def _even_normals(count: int) -> np.ndarray:
-    """Evenly spaced normal quantiles in golden-ratio order: noise that is the same for every row and call."""
-    ranks = np.argsort(np.argsort(np.arange(count) * (np.sqrt(5) - 1) / 2 % 1))
-    return ndtri((ranks + 0.5) / count)
+def _is_observation(kind: str) -> bool:
+    if kind not in ("mean", "observation"):
+        raise ValueError(f"kind must be 'mean' or 'observation'; got {kind!r}.")
+    return kind == "observation"

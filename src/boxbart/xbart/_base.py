@@ -4,7 +4,7 @@ import math
 from abc import ABCMeta, abstractmethod
 from collections.abc import Callable, Sequence
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -22,7 +22,7 @@ from boxbart.xbart._limits import require_size
 from boxbart.xbart._posterior import Posterior
 from boxbart.xbart._predict import reduce_draws
 from boxbart.xbart._saving import reading_model, require_sound, write_model
-from boxbart.xbart._target import as_weights
+from boxbart.xbart._target import as_weights, relative_weights
 from boxbart.xbart._training import TrainingSet
 
 if TYPE_CHECKING:
@@ -38,6 +38,8 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
     n_jobs: int | None
     random_state: Any
     progress: bool
+    # For a file that was saved before these parameters existed: the values that mean what it did.
+    _earlier_parameters: ClassVar[dict[str, Any]] = {}
 
     @abstractmethod
     def _read_y(self, y: Any, n_rows: int) -> np.ndarray:
@@ -54,6 +56,10 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
     def _n_forests(self, training: TrainingSet) -> int:
         """How many forests of `n_trees` trees a chain holds."""
         return 1
+
+    def _rows_to_fit(self, X: np.ndarray, y: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        """A mask. The rows are those of positive weight, at these positions in the user's table."""
+        return np.ones(len(y), bool)
 
     def _complete(self, posterior: Posterior, training: TrainingSet, target: Target) -> Posterior:
         """What is left to do once all chains have run."""
@@ -85,15 +91,13 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
         table = as_table(X, self)
         require_size(*table.shape)
         y = self._read_y(y, len(table))
-        weights, mean_weight = None, 1.0
-        if sample_weight is not None:
-            weights = as_weights(sample_weight, len(y))
-            weights, mean_weight = weights / weights.max(), float(weights.max())
-            if not (kept := weights > 0).all():
-                table, y, weights = table[kept], y[kept], weights[kept]
-            mean_weight *= float(weights.mean())
-            weights = None if weights.min() == 1 else weights / weights.mean()
-        inputs, encoded = Inputs.learn(X, table)
+        given = np.ones(len(y)) if sample_weight is None else as_weights(sample_weight, len(y))
+        positions = np.flatnonzero(given / given.max())
+        inputs, encoded = Inputs.learn(X, _rows_of(table, positions))
+        if not (kept := self._rows_to_fit(encoded, y[positions], positions)).all():
+            positions = positions[kept]
+            inputs, encoded = Inputs.learn(X, _rows_of(table, positions))
+        y, (weights, mean_weight) = y[positions], relative_weights(given[positions])
         y, target = self._encode_y(y, weights)
         training = TrainingSet(encoded, inputs.n_categories, y, weights)
         seed = np.random.SeedSequence(np.random.default_rng(self.random_state).integers(2**63))
@@ -150,7 +154,7 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
             require_sound(posterior, inputs.n_categories)
             if mean_weight is not None and not 0 < mean_weight < math.inf:
                 raise ValueError("its mean_weight is not a positive number")
-            model = cls(**header["parameters"])
+            model = cls(**cls._earlier_parameters | header["parameters"])
             model._check_saved(posterior, header["target"])
             model._set_fit(inputs, header["target"], mean_weight, posterior)
         return model
@@ -165,7 +169,7 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
     ) -> None:
         """All at once and last, so that a failed or interrupted fit leaves the previous one whole."""
         self.inputs_, self.n_features_in_ = inputs, len(inputs.columns)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if inputs.by_name:  # An attribute, since shap sets it.
             self.feature_names_in_ = np.array([column.name for column in inputs.columns], object)
         self.target_, self.mean_weight_, self.posterior_ = target, mean_weight, posterior
@@ -186,6 +190,10 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
 
     def _progress_bar(self, total: int, unit: str) -> tqdm:
         return tqdm(total=total, unit=unit, desc=type(self).__name__, disable=not self.progress)
+
+
+def _rows_of(table: Any, positions: np.ndarray) -> Any:
+    return table if len(positions) == len(table) else table.take(positions, axis=0)
 
 
 def _plain(parameter: Any) -> Any:

@@ -53,6 +53,11 @@ class Forest(NamedTuple):
             n_draws += forest.n_draws
         return cls(rules, splits, leaves, bounds, forests[0].n_trees)
 
+    def thinned(self, draws: np.ndarray) -> "Forest":
+        """Those draws alone, for prediction only: the splits keep their runs."""
+        leaves = [self.leaves[self.bounds[draw] : self.bounds[draw + 1]] for draw in draws]
+        return self._replace(leaves=_concatenated(leaves), bounds=np.cumsum([0, *map(len, leaves)]))
+
     def with_distinct_rules(self) -> "Forest":
         """Splits share equal numeric rules, which prediction then applies once."""
         keys = [self.rules[name] for name in ("threshold", "missing_left", "variable")]

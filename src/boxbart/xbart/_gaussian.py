@@ -1,5 +1,7 @@
 """The papers' likelihood."""
 
+import sys
+
 import numpy as np
 
 from boxbart.xbart._gibbs import Likelihood, NewForest
@@ -11,7 +13,7 @@ MEAN = "mean"  # The name of a regression's forest for f.
 class Gaussian(Likelihood):
     """y = f(x) + N(0, σ² / weight)."""
 
-    has_latents = False
+    stride = sys.maxsize  # Nothing happens between sweeps.
 
     def __init__(self, training: TrainingSet, new_forest: NewForest) -> None:
         self.mean = new_forest(MEAN, training.y, training.weights)

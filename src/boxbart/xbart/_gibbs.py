@@ -15,7 +15,7 @@ class Recorder(Protocol):
     """All that the Gibbs sampler asks of a forest."""
 
     def sweep(self, count: int, keep: bool, report: Report) -> None:
-        """Update every tree, then σ² and τ if the prior lets them vary, `count` times."""
+        """Update every tree `count` times, and σ² and τ if the prior lets them vary."""
 
     def draws(self) -> Forest:
         """The sweeps that were kept."""
@@ -50,7 +50,7 @@ class Likelihood:
     """One chain's forests, and how y depends on them."""
 
     forests: dict[str, Recorder]  # In the order of their updates.
-    has_latents = True  # If not, one forest does the whole iteration, and many in one call.
+    stride = 1  # The sweeps that a forest makes before the next has its turn.
 
     def condition(self, name: str) -> None:
         """Draw the latent variables that this forest depends on, and set its response and weights."""
@@ -63,14 +63,12 @@ class Likelihood:
 def run_chain(likelihood: Likelihood, burn_in: int, n_draws: int, report: Report) -> Posterior:
     """Update each forest in turn, given the others."""
     for count, keep in (burn_in, False), (n_draws, True):
-        if not likelihood.has_latents:
-            (only,) = likelihood.forests.values()
-            only.sweep(count, keep, report)
-            continue
-        for _ in range(count):
-            for name, forest in likelihood.forests.items():
+        for done in range(0, count, likelihood.stride):
+            for place, (name, forest) in enumerate(likelihood.forests.items(), 1):
                 likelihood.condition(name)
-                forest.sweep(1, keep, lambda _: report(0))
-            report(1)
+                is_last = place == len(likelihood.forests)
+                forest.sweep(
+                    min(likelihood.stride, count - done), keep, report if is_last else lambda _: report(0)
+                )
     forests = {name: forest.draws() for name, forest in likelihood.forests.items()}
     return Posterior(forests, {name: draws[None] for name, draws in likelihood.parameters().items()}, {})

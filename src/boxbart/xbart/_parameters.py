@@ -15,7 +15,7 @@ def default_n_trees(n_rows: int) -> int:
     return max(int(log_rows ** math.log(log_rows) / 4), _MIN_TREES)
 
 
-def check_n_trees(n_trees: int | None) -> None:
+def check_n_trees(n_trees: object) -> None:
     if n_trees is not None:
         check_scalar(n_trees, "n_trees", Integral, min_val=1, max_val=MAX_TREES)
 

@@ -12,6 +12,8 @@ import numpy as np
 from boxbart._jit import subroutine
 from boxbart.xbart._random import gamma, normal
 
+_LEAST_SIGMA2 = 1e-12  # Below this, the residuals' own rounding would pass for signal.
+
 
 class Prior(NamedTuple):
     """y is f(x) + N(0, σ²/w), and f is a sum of trees whose leaf values are N(0, τ)."""
@@ -27,6 +29,9 @@ class Prior(NamedTuple):
     tau: float
     tau_nu: float = math.inf
     tau_squares: float = 0.0
+    # If this is finite, λ is gamma with this shape and the mean `lambda_`, and so σ² can be of any smallness.
+    lambda_shape: float = math.inf
+    min_rows: float = 1.0  # Of a leaf, in a Markov chain.
 
     def as_floats(self) -> "Prior":
         """Kernels take one signature."""
@@ -57,7 +62,12 @@ def draw_sigma2(squares: float, n_rows: int, sigma2: float, prior: Prior, stream
     """(νλ + Σwe²) / χ²(ν + n), for the errors e of the whole forest."""
     if prior.nu == math.inf:
         return sigma2
-    return (prior.nu * prior.lambda_ + squares) / 2 / gamma(stream, (prior.nu + n_rows) / 2)
+    lambda_ = prior.lambda_
+    if prior.lambda_shape < math.inf:
+        rate = prior.lambda_shape / lambda_ + prior.nu / (2 * max(sigma2, _LEAST_SIGMA2))
+        lambda_ = gamma(stream, prior.lambda_shape + prior.nu / 2) / rate
+        squares = max(squares, n_rows * _LEAST_SIGMA2)
+    return (prior.nu * lambda_ + squares) / 2 / gamma(stream, (prior.nu + n_rows) / 2)
 
 
 def draw_tau(squares: float, n_leaves: int, prior: Prior, generator: np.random.Generator) -> float:

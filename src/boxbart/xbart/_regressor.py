@@ -1,7 +1,9 @@
 """What both regressors share: y is a number, and the forest named MEAN is its standardised mean."""
 
 import math
-from typing import Any
+import warnings
+from abc import abstractmethod
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import RegressorMixin
@@ -12,11 +14,14 @@ from boxbart.xbart._forest import Forest
 from boxbart.xbart._gaussian import MEAN
 from boxbart.xbart._posterior import Posterior
 from boxbart.xbart._predict import mean_of_draws
+from boxbart.xbart._screening import screened
 from boxbart.xbart._target import as_numbers, standardise
 from boxbart.xbart._training import TrainingSet
 
 
 class ForestRegressor(RegressorMixin, ForestEstimator):
+    _classifier: ClassVar[str]  # The name of its counterpart.
+
     def predict(self, X: Any) -> np.ndarray:
         """The posterior mean of f for each row."""
         X = self._encode(X)
@@ -33,7 +38,25 @@ class ForestRegressor(RegressorMixin, ForestEstimator):
         return self.posterior_.parameters["sigma"]
 
     def _read_y(self, y: Any, n_rows: int) -> np.ndarray:
-        return as_numbers(y, "y", n_rows)
+        advice = f"To predict a class and its probability, use {self._classifier}."
+        try:
+            numbers = as_numbers(y, "y", n_rows)
+        except ValueError as error:
+            if "one real number" not in str(error) or np.iscomplexobj(y):
+                raise
+            raise ValueError(f"{str(error).rstrip('.')}. {advice}") from None
+        if 0 < np.count_nonzero(numbers) < n_rows and np.isin(numbers, [0, 1]).all():
+            warnings.warn(
+                f"y holds only zeros and ones, and predictions may leave [0, 1]. {advice}", stacklevel=3
+            )
+        return numbers
+
+    @abstractmethod
+    def _is_robust(self) -> bool:
+        """Whether this is our model and not the papers'."""
+
+    def _rows_to_fit(self, X: np.ndarray, y: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        return screened(X, y, positions) if self._is_robust() else super()._rows_to_fit(X, y, positions)
 
     def _encode_y(self, y: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, Target]:
         y, offset, scale = standardise(y, weights)

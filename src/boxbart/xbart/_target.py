@@ -34,6 +34,20 @@ def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
     return weights
 
 
+def as_positive_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
+    """Those of new rows. One number serves for all."""
+    sample_weight = np.full(n_rows, sample_weight) if np.ndim(sample_weight) == 0 else sample_weight
+    weights = as_numbers(sample_weight, "sample_weight", n_rows)
+    refuse_rows(weights <= 0, sample_weight, "sample_weight is not positive")
+    return weights
+
+
+def relative_weights(weights: np.ndarray) -> tuple[np.ndarray | None, float]:
+    """The weights over their mean, or None if they are equal; and that mean."""
+    scaled = weights / weights.max()
+    return None if scaled.min() == 1 else scaled / scaled.mean(), float(scaled.mean() * weights.max())
+
+
 def standardise(y: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, float, float]:
     """y with mean 0 and variance 1, and the offset and scale that restore it. A constant's scale is 0."""
     if y.min() == y.max():

@@ -1,12 +1,14 @@
 """`XBARTRegressor`."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
+from sklearn.utils import check_scalar
 
 from boxbart.xbart._binning import MAX_BINS
 from boxbart.xbart._gaussian import Gaussian
 from boxbart.xbart._gibbs import Likelihood, NewForest
+from boxbart.xbart._grow.sampler import Settings
 from boxbart.xbart._regressor import ForestRegressor
 from boxbart.xbart._training import TrainingSet
 from boxbart.xbart._xbart_sampling import XBARTSampling
@@ -20,8 +22,9 @@ class XBARTRegressor(ForestRegressor, XBARTSampling):
 
     Parameters
     ----------
-    n_trees : int, optional
-        By default ⌊¼ (ln n)^(ln ln n)⌋ for n rows, and at least 30.
+    n_trees : int, "auto" or None
+        None is the papers' ⌊¼ (ln n)^(ln ln n)⌋ for n rows, and at least 30. "auto" raises that to 100, or on a
+        table of p > n / 10 variables to 10 n / p.
     n_sweeps : int
         Sweeps in all, burn-in included.
     burn_in : int
@@ -33,14 +36,17 @@ class XBARTRegressor(ForestRegressor, XBARTSampling):
         adaptive ones in one.
     random_state : int, optional
         The seed.
+    robust : bool
+        Whether to leave out copied rows and gross outliers in y, with a warning, and to let σ be of any smallness.
+        The papers' model does neither.
     alpha, beta : float
         A node at depth d splits with prior probability alpha · (1 + d)^−beta.
     tau : float, optional
         Fixes the prior variance of leaf values at tau · Var(y) / n_trees; the 2019 paper has 0.3.
         By default it is redrawn after each sweep.
-    mtry : int or "sqrt", optional
-        A node looks at this many variables, drawn by how much the forest uses them.
-        By default it looks at all.
+    mtry : int, "auto", "sqrt" or None
+        A node looks at this many variables, drawn by how much the forest uses them. "auto" is √p rounded up,
+        "sqrt" the 2019 paper's √p rounded, and None is all.
     mtry_after : int, optional
         The first sweeps, in which nodes look at all variables whatever `mtry` is. By default `burn_in`.
     no_split_weight : float
@@ -53,19 +59,23 @@ class XBARTRegressor(ForestRegressor, XBARTSampling):
         Whether to show a progress bar.
     """
 
+    _classifier = "XBARTClassifier"
+    _earlier_parameters: ClassVar = {"robust": False}
+
     def __init__(
         self,
-        n_trees: int | None = None,
+        n_trees: int | str | None = "auto",
         n_sweeps: int = 40,
         burn_in: int = 15,
         cutpoints: str = "binned",
         n_jobs: int | None = None,
         random_state: Any = None,
         *,
+        robust: bool = True,
         alpha: float = 0.95,
         beta: float = 1.25,
         tau: float | None = None,
-        mtry: int | str | None = None,
+        mtry: int | str | None = "auto",
         mtry_after: int | None = None,
         no_split_weight: float = 1.0,
         n_cutpoints: int | str = 100,
@@ -78,6 +88,7 @@ class XBARTRegressor(ForestRegressor, XBARTSampling):
         self.cutpoints = cutpoints
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.robust = robust
         self.alpha = alpha
         self.beta = beta
         self.tau = tau
@@ -87,6 +98,15 @@ class XBARTRegressor(ForestRegressor, XBARTSampling):
         self.n_cutpoints = n_cutpoints
         self.max_bins = max_bins
         self.progress = progress
+
+    def _is_robust(self) -> bool:
+        return bool(check_scalar(self.robust, "robust", (bool, np.bool_)))
+
+    def _settings(self, training: TrainingSet) -> Settings:
+        settings = super()._settings(training)
+        if not self._is_robust():
+            return settings
+        return settings._replace(prior=settings.prior._replace(lambda_=0.1, lambda_shape=1.0))
 
     def _likelihood(
         self, training: TrainingSet, new_forest: NewForest, generator: np.random.Generator

@@ -28,10 +28,17 @@ def xbart_prior(n_trees: int, alpha: float, beta: float, tau: float | None) -> P
     return fixed if tau else fixed._replace(tau_nu=3.0, tau_squares=0.5 / n_trees)
 
 
+def _tree_count(n_trees: int | str | None, n_rows: int, n_variables: int) -> int:
+    """With "auto", 100 or more, except on wide tables: there more trees only find more false variables."""
+    if n_trees == "auto":
+        return max(default_n_trees(n_rows), min(10 * n_rows // n_variables, 100))
+    return int(n_trees or default_n_trees(n_rows))
+
+
 class XBARTSampling(ForestEstimator):
     """See `XBARTRegressor` for the parameters."""
 
-    n_trees: int | None
+    n_trees: int | str | None
     n_sweeps: int
     burn_in: int
     cutpoints: str
@@ -61,13 +68,14 @@ class XBARTSampling(ForestEstimator):
     def _settings(self, training: TrainingSet) -> Settings:
         self._check_parameters()
         n_rows, n_variables = training.X.shape
-        n_trees = int(self.n_trees or default_n_trees(n_rows))
+        n_trees = _tree_count(self.n_trees, n_rows, n_variables)
+        by_name = {"sqrt": round(math.sqrt(n_variables)), "auto": math.ceil(math.sqrt(n_variables))}
         return Settings(
             n_trees=n_trees,
             prior=xbart_prior(n_trees, self.alpha, self.beta, self.tau),
             n_sweeps=self.n_sweeps,
             burn_in=self.burn_in,
-            mtry=round(math.sqrt(n_variables)) if isinstance(self.mtry, str) else self.mtry,
+            mtry=by_name[self.mtry] if isinstance(self.mtry, str) else self.mtry,
             mtry_after=self.burn_in if self.mtry_after is None else self.mtry_after,
             no_split_weight=self.no_split_weight,
         )
@@ -89,8 +97,9 @@ class XBARTSampling(ForestEstimator):
         check_between(self.beta, "beta", 0, 100, or_low=True)
         if self.tau is not None:
             check_between(self.tau, "tau", 1e-6, 10)
-        check_n_trees(self.n_trees)
-        if self.mtry not in (None, "sqrt"):
+        if self.n_trees != "auto":
+            check_n_trees(self.n_trees)
+        if self.mtry not in (None, "sqrt", "auto"):
             check_scalar(self.mtry, "mtry", Integral, min_val=1)
         if self.mtry_after is not None:
             check_scalar(self.mtry_after, "mtry_after", Integral, min_val=0)

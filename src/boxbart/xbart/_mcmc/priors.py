@@ -6,10 +6,35 @@ import numpy as np
 from scipy.special import chdtri
 from threadpoolctl import ThreadpoolController
 
+from boxbart.xbart._prior import Prior
 from boxbart.xbart._training import TrainingSet
 
+FEW_ROWS = 40  # Below this, residuals say little about the noise.
+_LEAST_RANGE = 6.0  # In standard deviations. A small sample understates the range.
 _ROWS_FOR_LEAST_SQUARES = 2000
 _MIN_NOISE_VARIANCE = 1e-6  # An exactly linear y must not pin σ to zero.
+
+
+def papers_prior(
+    training: TrainingSet, n_trees: int, alpha: float, beta: float, k: float, nu: float, q: float
+) -> Prior:
+    variance = rough_noise_variance(training)
+    return Prior(
+        alpha, beta, variance, nu, noise_scale(variance, nu, q), leaf_variance(training.y, k, n_trees)
+    )
+
+
+def adaptive_prior(
+    training: TrainingSet, n_trees: int, alpha: float, beta: float, k: float, nu: float, q: float
+) -> Prior:
+    """The papers' τ and λ become guesses that the data can overrule."""
+    prior = papers_prior(training, n_trees, alpha, beta, k, nu, q)
+    least_tau, tau_nu = leaf_variance(np.array([0, _LEAST_RANGE]), k, n_trees), 5.0
+    prior = prior._replace(tau=least_tau, tau_nu=tau_nu, tau_squares=tau_nu * max(prior.tau, least_tau))
+    if len(training.y) >= FEW_ROWS:
+        return prior._replace(lambda_shape=1.0)
+    # Trees can pass through a few rows, but miss what lies between and beyond them. σ has to allow for that.
+    return prior._replace(lambda_=prior.lambda_ + 2 * (1 - len(training.y) / FEW_ROWS) ** 2)
 
 
 def leaf_variance(y: np.ndarray, k: float, n_trees: int) -> float:

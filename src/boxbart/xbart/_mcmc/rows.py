@@ -69,6 +69,17 @@ def subtract_by_leaf(
 
 
 @subroutine
+def multiply_by_leaf(labels: np.ndarray, factors: np.ndarray, n_leaves: int, values: np.ndarray) -> None:
+    """`values *= factors[labels]`, but for the padding."""
+    for first in range(0, n_leaves, _TABLE):
+        table = load(factors, first, _TABLE)
+        for row in range(0, len(labels), 16):
+            label, value = load(labels, row, 16), load(values, row, 16)
+            is_here = label - first < min(_TABLE, n_leaves - first)
+            store(values, row, where(is_here, value * look_up(table, label), value))
+
+
+@subroutine
 def relabel(labels: np.ndarray, old: int, new: int) -> None:
     for row in range(0, len(labels), BLOCK):
         label = load(labels, row, BLOCK)

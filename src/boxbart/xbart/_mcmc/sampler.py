@@ -35,6 +35,7 @@ class ChainSampler:
         self.prior, self.generator = prior.as_floats(), np.random.default_rng(seed)
         self.chain = Chain.of_stumps(self.predictors, response, n_trees, self.prior.sigma2, new_stream(seed))
         self.sigma2, self.trace = self.chain.sigma2, Trace.empty(n_trees, MAX_LEAVES)
+        self.has_swept = False
 
     def set_response(self, response: np.ndarray) -> None:
         self.chain.residuals[: len(response)] += (response - self.response) * self._weights()
@@ -49,13 +50,12 @@ class ChainSampler:
         return self.response - self.chain.residuals[: len(self.response)] / self._weights()
 
     def sweep(self, count: int, keep: bool, report: Report) -> None:
-        if self.prior.tau_nu == math.inf:
-            self._sweep(count, keep, report)
-            return
-        for _ in range(count):
+        """τ is redrawn once a call, and not before the leaves have been."""
+        if self.prior.tau_nu < math.inf and self.has_swept:
             squares, n_values = _leaf_squares(self.chain)
             self.prior = self.prior._replace(tau=draw_tau(squares, n_values, self.prior, self.generator))
-            self._sweep(1, keep, report)
+        self.has_swept = True
+        self._sweep(count, keep, report)
 
     def draws(self) -> Forest:
         return self.trace.to_forest()

@@ -12,33 +12,54 @@ from boxbart.xbart._mcmc.tree import merge, n_leaves, split
 from boxbart.xbart._prior import Prior, draw_leaf, log_marginal, split_probability
 from boxbart.xbart._random import below, uniform
 
-_NO_NODE = -1
+NO_NODE = -1
 
 
 @subroutine
 def update_tree(tree: Tree, chain: Chain, predictors: Predictors, prior: Prior) -> None:
-    """A birth is made at once and undone if refused, so both moves ask the same: does this split stay?"""
-    sigma2, stream = chain.sigma2[0], chain.stream
-    n_growable, n_prunable = _count_moves(tree)
-    is_birth = uniform(stream) < _birth_probability(n_growable, n_prunable)
-    node = _pick(tree, is_birth, below(stream, n_growable if is_birth else n_prunable))
-    if is_birth and n_leaves(tree) == MAX_LEAVES:
-        node = _NO_NODE
-    elif is_birth:
-        draw_rule(tree.nodes, node, predictors, chain.open_codes, stream)
-        split(tree, node, predictors, chain.sums, chain.open_codes)
-
+    sigma2, tau = chain.sigma2[0], prior.tau
+    node, is_birth = propose(tree, chain, predictors)
     _sum_partial_residuals(tree, chain.residuals, chain.sums)
-    if node != _NO_NODE:
-        log_odds = _log_birth_ratio(tree, node, prior, sigma2)
-        accepted = math.log(uniform(stream)) < (log_odds if is_birth else -log_odds)
-        if accepted == is_birth:
-            node = _NO_NODE
-
-    _draw_values(tree, node, prior.tau, sigma2, stream, chain.changes)
+    if node != NO_NODE:
+        parent = tree.nodes[node]
+        left, right = tree.nodes[parent.left], tree.nodes[parent.left + 1]
+        parent.partial_sum = left.partial_sum + right.partial_sum
+        gain = (
+            log_marginal(left.weight, left.partial_sum, tau, sigma2)
+            + log_marginal(right.weight, right.partial_sum, tau, sigma2)
+            - log_marginal(parent.weight, parent.partial_sum, tau, sigma2)
+        )
+        if split_stays(tree, node, is_birth, gain, prior, chain.stream):
+            node = NO_NODE
+    _draw_values(tree, node, tau, sigma2, chain.stream, chain.changes)
     subtract_by_leaf(tree.labels, chain.changes, n_leaves(tree), predictors.weights, chain.residuals)
-    if node != _NO_NODE:
+    if node != NO_NODE:
         merge(tree, node)
+
+
+@subroutine(forceinline=True)
+def propose(tree: Tree, chain: Chain, predictors: Predictors) -> tuple[int, bool]:
+    """A node with two leaves, or NO_NODE, and whether they were just born.
+
+    A birth is made at once and undone if refused, so both moves ask the same: does this split stay?
+    """
+    n_growable, n_prunable = _count_moves(tree)
+    is_birth = uniform(chain.stream) < _birth_probability(n_growable, n_prunable)
+    node = _pick(tree, is_birth, below(chain.stream, n_growable if is_birth else n_prunable))
+    if is_birth and n_leaves(tree) == MAX_LEAVES:
+        node = NO_NODE
+    elif is_birth:
+        draw_rule(tree.nodes, node, predictors, chain.open_codes, chain.stream)
+        split(tree, node, predictors, chain.sums, chain.open_codes)
+    return node, is_birth
+
+
+@subroutine(forceinline=True)
+def split_stays(tree: Tree, node: int, is_birth: bool, gain: float, prior: Prior, stream: np.ndarray) -> bool:
+    """The Metropolis-Hastings step. `gain` is what the split adds to the log marginal likelihood."""
+    log_odds = _log_birth_ratio(tree, node, gain, prior)
+    accepted = math.log(uniform(stream)) < (log_odds if is_birth else -log_odds)
+    return accepted == is_birth
 
 
 @subroutine
@@ -72,7 +93,7 @@ def _pick(tree: Tree, growable: bool, rank: int) -> int:
         rank -= _is_growable(tree.nodes, node) if growable else _is_prunable(tree.nodes, node)
         if rank < 0:
             return node
-    return _NO_NODE
+    return NO_NODE
 
 
 @subroutine
@@ -85,17 +106,12 @@ def _sum_partial_residuals(tree: Tree, residuals: np.ndarray, sums: np.ndarray) 
 
 
 @subroutine
-def _log_birth_ratio(tree: Tree, node: int, prior: Prior, sigma2: float) -> float:
+def _log_birth_ratio(tree: Tree, node: int, gain: float, prior: Prior) -> float:
     """The Metropolis-Hastings ratio of reaching this tree by splitting `node`. A death's is the inverse."""
     parent = tree.nodes[node]
     left, right = tree.nodes[parent.left], tree.nodes[parent.left + 1]
-    if left.n_rows == 0 or right.n_rows == 0:
+    if min(left.n_rows, right.n_rows) < prior.min_rows:
         return -np.inf
-    likelihood = (
-        log_marginal(left.weight, left.partial_sum, prior.tau, sigma2)
-        + log_marginal(right.weight, right.partial_sum, prior.tau, sigma2)
-        - log_marginal(parent.weight, left.partial_sum + right.partial_sum, prior.tau, sigma2)
-    )
     splits, child_splits = split_probability(prior, parent.depth), split_probability(prior, parent.depth + 1)
     shape = (
         splits / (1 - splits) * (1 - child_splits * left.splittable) * (1 - child_splits * right.splittable)
@@ -104,7 +120,7 @@ def _log_birth_ratio(tree: Tree, node: int, prior: Prior, sigma2: float) -> floa
     n_growable, n_prunable = _count_moves(tree)
     death = (1 - _birth_probability(n_growable, n_prunable)) / n_prunable
     birth = (0.5 if node > 0 else 1.0) / (n_growable + 1 - left.splittable - right.splittable)
-    return likelihood + math.log(shape * death / birth)
+    return gain + math.log(shape * death / birth)
 
 
 @subroutine
@@ -114,9 +130,7 @@ def _draw_values(
     """Draw each leaf's value and note its change. The children of `merging` share one draw."""
     for index in range(tree.size[0]):
         node = tree.nodes[index]
-        if index == merging:
-            node.partial_sum = tree.nodes[node.left].partial_sum + tree.nodes[node.left + 1].partial_sum
-        elif node.left > 0:
+        if node.left > 0 and index != merging:
             continue
         if index > 0 and node.parent == merging:
             value = tree.nodes[merging].value

@@ -16,18 +16,24 @@ _WARM_UP_ROWS = 100
 
 
 def fit(cell: TreeContest, recipe: Row) -> Iterator[Row]:
-    model = XBARTRegressor(n_sweeps=SWEEPS, burn_in=BURN_IN, cutpoints=cell.cutpoints, alpha=ALPHA, beta=BETA)
+    model = XBARTRegressor(
+        None, SWEEPS, BURN_IN, cell.cutpoints, robust=False, alpha=ALPHA, beta=BETA, mtry=None
+    )
     yield _fit(model, cell, given_as(cell.given_as, load(recipe), recipe["seed"]), recipe["seed"])
 
 
 def iteration(cell: TreeContest, recipe: Row) -> Iterator[Row]:
-    model = BARTRegressor("cold", n_chains=cell.chains, n_draws=cell.draws, burn_in=cell.draws)
+    model = BARTRegressor(
+        "cold", n_chains=cell.chains, n_draws=cell.draws, burn_in=cell.draws, noise="gaussian"
+    )
     yield per(2 * cell.draws * cell.chains, _fit(model, cell, load(recipe), recipe["seed"]))
 
 
 def warm_start(cell: TreeContest, recipe: Row) -> Iterator[Row]:
     data = load(recipe)
-    model = BARTRegressor(n_chains=cell.chains, n_draws=cell.draws, n_xbart_runs=1, alpha=ALPHA, beta=BETA)
+    model = BARTRegressor(
+        n_chains=cell.chains, n_draws=cell.draws, noise="gaussian", n_xbart_runs=1, alpha=ALPHA, beta=BETA
+    )
     yield _fit(model, cell, data, recipe["seed"])
     for step in (model.predict, model.predict_interval):
         _, timing = timed(lambda: step(data.x_test), warm_up=lambda: step(data.x_test[:1]))  # noqa: B023

@@ -19,7 +19,10 @@ def build(request: Request) -> Any:
 
 
 def cost(n: int, p: int, preset: Preset) -> tuple[float, float]:
-    trees = number(preset, "n_trees", rule_trees(n))
+    by_default = (
+        rule_trees(n) if "n_trees" in preset.parameters else max(rule_trees(n), min(10 * n // p, 100))
+    )
+    trees = number(preset, "n_trees", by_default)
     per_tree = seconds_per_tree(n, p, adaptive=preset.parameters.get("cutpoints") == "adaptive")
     seconds = trees * number(preset, "n_sweeps", 40) * per_tree
     return seconds, 1e-6 * n * (trees + 16 * p)
