@@ -10,10 +10,25 @@ if TYPE_CHECKING:
 
 MAX_ROWS = 100_000_000
 MAX_COLUMNS = 100_000
-MAX_CATEGORIES = 254
+MAX_CATEGORIES = 100_000
+FEW_CATEGORIES = 254  # The trees tell this many apart, and so many are taken even if they do not repeat.
 MAX_EXACT_INTEGER = 2**53
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+
+
+def is_identifier(n_labels: int, n_rows: int) -> bool:
+    """Labels that hardly repeat cannot be told from noise."""
+    return n_labels > 0.9 * n_rows
+
+
+def too_many_categories(n_labels: int, n_rows: int) -> str | None:
+    """Why a column is refused, if it is. `n_rows` counts those that have a label."""
+    if n_labels > FEW_CATEGORIES and is_identifier(n_labels, n_rows):
+        return f"has {n_labels:,} categories in {n_rows:,} rows, so they hardly repeat"
+    if n_labels > MAX_CATEGORIES:
+        return f"has {n_labels:,} categories; the limit is {MAX_CATEGORIES:,}"
+    return None
 
 
 def clean_label(text: str) -> str:

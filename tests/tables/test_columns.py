@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boxbart.tables import TableError, _labels
+from boxbart.tables import TableError
 
 NAN = np.nan
 
@@ -261,6 +261,6 @@ def test_real_predictors_are_never_taken_for_identifiers(column, name, cells):
 
 
 def test_the_limit_on_categories_is_the_estimators(column, monkeypatch):
-    monkeypatch.setattr(_labels, "MAX_CATEGORIES", 2)
+    monkeypatch.setattr("boxbart._column_rules.MAX_CATEGORIES", 2)
     with pytest.raises(TableError, match="3 categories; the limit is 2"):
         column(list("abc"))

@@ -80,7 +80,7 @@ def test_walking_the_exported_trees_gives_the_predictions(model, table):
     picked = trees[trees["draw"].isin([2, 5])].reset_index(drop=True)
     pd.testing.assert_frame_equal(model.trees_to_frame([5, 2]), picked)
     shares = trees["variable"].value_counts(normalize=True, sort=False)
-    assert model.feature_importances_ == pytest.approx(shares.to_numpy())
+    assert model.split_shares_ == pytest.approx(shares.to_numpy())
 
 
 def test_forests_without_splits_export(model):

@@ -157,13 +157,6 @@ def test_missing_values_are_used(model, rng, effect):
     assert model.predict([[np.nan], [-0.5], [0.5]]) == pytest.approx([effect, -5, 5], abs=0.25)
 
 
-@pytest.mark.parametrize("side", [-1, 1])
-def test_values_missing_only_at_predict_follow_the_majority(model, rng, side):
-    x = side * (rng.random((1000, 1)) < 0.85)
-    model.fit(x, 5 * x[:, 0] + 0.3 * rng.normal(size=1000))
-    assert model.predict([[np.nan]]) == model.predict([[side]])
-
-
 def test_masked_values_are_missing(model, data):
     X, y = data
     masked = np.ma.masked_greater(X, 1)
@@ -229,12 +222,13 @@ def test_numbered_categories_survive_becoming_floats(model, shops):
 
 
 @pytest.mark.filterwarnings("ignore:.*not seen at fit")
-def test_an_unseen_category_counts_as_missing(model, shops):
+def test_a_missing_label_is_learned_and_a_new_one_is_not_taken_for_it(model, shops):
     frame, y, f = shops
     was_a = (frame["town"] == "a").to_numpy()
     model.fit(frame.assign(town=frame["town"].mask(was_a)), y)
-    assert (model.predict(frame.assign(town="new")) == model.predict(frame.assign(town=None))).all()
-    assert rmse(model.predict(frame[was_a]), f[was_a]) < 0.2
+    with pytest.warns(UserWarning, match="not seen"):
+        assert (model.predict(frame.assign(town="new")) != model.predict(frame.assign(town=None))).all()
+    assert rmse(model.predict(frame[was_a].assign(town=None)), f[was_a]) < 0.2
 
 
 def test_ordered_categories_split_in_order(model, shops):
@@ -245,7 +239,7 @@ def test_ordered_categories_split_in_order(model, shops):
         assert list(left) == order[: len(left)]
 
 
-def test_the_most_categories_work_and_more_are_refused_by_name(model, rng):
+def test_the_most_categories_of_a_rule_work_and_an_identifier_is_refused_by_name(model, rng):
     codes = np.arange(254 * 12) % 254
     f = rng.choice([-2.0, 2.0], 254)[codes]
     frame = pd.DataFrame({"postcode": [f"p{code}" for code in codes]})

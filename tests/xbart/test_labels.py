@@ -10,7 +10,7 @@ import pyarrow
 import pytest
 
 from boxbart.xbart import XBARTRegressor
-from boxbart.xbart._columns import Column, as_table, column_names, encode, learn_columns
+from boxbart.xbart._columns import UNSEEN, Column, as_table, column_names, encode, learn_columns
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -112,7 +112,8 @@ def test_a_new_label_is_counted(at_fit, new):
     with pytest.warns(
         UserWarning, match=f"'ward' has labels that were not seen at fit in 2 of 3 rows: '{new}'"
     ):
-        assert np.isnan(encoded(at_fit, pd.Series([new, None, new], dtype=object))).all()
+        codes = encoded(at_fit, pd.Series([new, None, new], dtype=object))
+    np.testing.assert_equal(codes, [UNSEEN, np.nan, UNSEEN])
 
 
 @pytest.mark.parametrize("ordered", [False, True])

@@ -88,7 +88,6 @@ def _typed(column: TypedColumn, role: Role) -> Read:
     values = column.values
     if isinstance(values.dtype, pd.CategoricalDtype):
         if values.cat.ordered:
-            _labels.require_few_categories(column.name, len(values.cat.categories))
             return Read(values, f"{len(values.cat.categories):,} ordered labels")
         text = replace(column, values=values.astype(object).astype("string[pyarrow]")).as_text()
         # Whoever stored the categories has said what is missing.

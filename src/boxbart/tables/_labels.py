@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from boxbart._column_rules import MAX_CATEGORIES, clean_label, folded_label
+from boxbart._column_rules import clean_label, folded_label, too_many_categories
 from boxbart.tables._amounts import MAX_BANDS, REMEDY, padded
 from boxbart.tables._cells import TextColumn, matches
 from boxbart.tables._notes import TableError, quoted
@@ -58,7 +58,10 @@ def as_categories(column: TextColumn, keep_case: bool) -> tuple[pd.Categorical, 
     labels: dict[str, str] = {}
     for at in np.argsort(-column.counts[present], kind="stable"):
         labels.setdefault(keys[at], spellings[at])
-    require_few_categories(column.name, len(labels))
+    if reason := too_many_categories(len(labels), int(column.counts[present].sum())):
+        raise TableError(
+            f"column {column.name!r} {reason}. List it under `drop`, or pool its rare categories"
+        )
     values = np.full(len(column.text), None, object)
     values[present] = [labels[key] for key in keys]
     merged = [(text, labels[key]) for text, key in zip(spellings, keys, strict=True) if text != labels[key]]
@@ -66,14 +69,6 @@ def as_categories(column: TextColumn, keep_case: bool) -> tuple[pd.Categorical, 
     details += [f"{quoted(text)} is {quoted(label)}" for text, label in merged[:3]]
     details += [f"{len(merged) - 3:,} more spellings are merged"] * (len(merged) > 3)
     return pd.Categorical(values), ", ".join(details)
-
-
-def require_few_categories(name: str, count: int) -> None:
-    if count > MAX_CATEGORIES:
-        raise TableError(
-            f"column {name!r} has {count:,} categories; the limit is {MAX_CATEGORIES:,}. "
-            "List it under `drop`, or pool its rare categories"
-        )
 
 
 def _key(label: str) -> str:

@@ -15,6 +15,7 @@ from sklearn.utils import check_scalar
 from boxbart._memory import require_memory
 from boxbart.xbart._base import ForestEstimator
 from boxbart.xbart._binning import MAX_BINS, Binned, bin_columns
+from boxbart.xbart._effects import WithEffects, require_memory_for_effects
 from boxbart.xbart._gibbs import ForestSampler, Likelihood, NewForest, Report, run_chain
 from boxbart.xbart._grow.sampler import grow
 from boxbart.xbart._mcmc.sampler import ChainSampler
@@ -92,6 +93,7 @@ class BARTSampling(ForestEstimator):
             + n_chains * n_draws * all_trees * _BYTES_PER_STORED_TREE,
             f"Drawing {n_chains} × {n_draws} forests of {all_trees} trees on {n_rows:,} rows",
         )
+        require_memory_for_effects(training.factors, n_chains * n_draws)
         prior = self._prior(training, n_trees)
         xbart_seed, *chain_seeds = seed.spawn(n_chains + 1)
         max_bins = self.n_cutpoints + 1 if self.n_cutpoints else MAX_BINS
@@ -110,9 +112,12 @@ class BARTSampling(ForestEstimator):
                 name: str, response: np.ndarray, weights: np.ndarray | None, **changes: float
             ) -> ForestSampler:
                 own = prior._replace(**changes)
-                sampler = ChainSampler(predictors, response, weights, n_trees, own, next(seeds))
+                trees = ChainSampler(predictors, response, weights, n_trees, own, next(seeds))
+                sampler: ForestSampler = trees
+                if training.factors:
+                    sampler = WithEffects(trees, response, weights, training.factors, generator)
                 if starts:
-                    _start(sampler, name, starts[number], report)
+                    _start(sampler, trees, name, starts[number], report)
                 return sampler
 
             likelihood = self._likelihood(training, predictors, new_forest, generator)
@@ -157,7 +162,14 @@ class BARTSampling(ForestEstimator):
 
         def run(number: int) -> Posterior:
             own = settings._replace(n_sweeps=lengths[number], burn_in=lengths[number] - shares[number])
-            return grow(partial(xbart._likelihood, training), cutpoints, own, seeds[number], within, report)
+            return grow(
+                partial(xbart._likelihood_with_effects, training),
+                cutpoints,
+                own,
+                seeds[number],
+                within,
+                report,
+            )
 
         with self._reporting(sum(lengths), "sweep", abandoned) as report:
             runs = map_in_threads(run, range(n_runs), across, abandoned)
@@ -196,8 +208,10 @@ class BARTSampling(ForestEstimator):
         check_between(self.beta, "beta", 0, or_low=True)
 
 
-def _start(sampler: ChainSampler, name: str, start: Start, report: Report) -> None:
+def _start(sampler: ForestSampler, trees: ChainSampler, name: str, start: Start, report: Report) -> None:
     if "sigma" in start.run.parameters:
         sampler.sigma2[0] = start.run.parameters["sigma"][0, start.draw] ** 2
-    if plant(sampler.chain, sampler.predictors, start.run.forests[name], start.draw):
+    if isinstance(sampler, WithEffects):
+        sampler.start_from(start.run.forests[name], start.draw)
+    if plant(trees.chain, trees.predictors, start.run.forests[name], start.draw):
         sampler.sweep(_BURN_IN_AFTER_PRUNING, False, lambda _: report(0))

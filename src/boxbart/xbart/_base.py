@@ -16,7 +16,7 @@ from boxbart._cores import thread_count
 from boxbart.xbart._arviz import data_tree
 from boxbart.xbart._columns import as_table
 from boxbart.xbart._forest import Forest
-from boxbart.xbart._importances import importances
+from boxbart.xbart._importances import split_shares, variance_shares
 from boxbart.xbart._inputs import Inputs
 from boxbart.xbart._limits import require_size
 from boxbart.xbart._posterior import Posterior
@@ -73,6 +73,10 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
     def _draws_by_row(self, X: Any) -> dict[str, np.ndarray]:
         """What ArviZ's posterior gets for the rows of X, each of shape (rows, draws, ...)."""
 
+    def _min_labels_for_effects(self) -> int:
+        """A column with this many gets an effect for each. The trees do as well with fewer."""
+        return 30
+
     def _predicting_forests(self) -> dict[str, Forest]:
         """Those on which `predict` depends."""
         return self.posterior_.forests
@@ -99,7 +103,7 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
             inputs, encoded = Inputs.learn(X, _rows_of(table, positions))
         y, (weights, mean_weight) = y[positions], relative_weights(given[positions])
         y, target = self._encode_y(y, weights)
-        training = TrainingSet(encoded, inputs.n_categories, y, weights)
+        inputs, training = inputs.with_training_set(encoded, y, weights, self._min_labels_for_effects())
         seed = np.random.SeedSequence(np.random.default_rng(self.random_state).integers(2**63))
         posterior = self._complete(self._sample(training, seed).with_distinct_rules(), training, target)
         self._set_fit(inputs, target, mean_weight, posterior)
@@ -107,26 +111,47 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
 
     @property
     def feature_importances_(self) -> np.ndarray:
+        """Each variable's share of the variance of the fitted f. A file of version 1 has only the split shares."""
+        check_is_fitted(self)
+        if self.inputs_.stand_ins is None:
+            return self.split_shares_
+        return variance_shares(list(self._predicting_forests().values()), self.inputs_.stand_ins.samples)
+
+    @property
+    def split_shares_(self) -> np.ndarray:
         """Each variable's share of the splits, over all draws."""
         check_is_fitted(self)
-        return importances(list(self._predicting_forests().values()), self.n_features_in_)
+        return split_shares(list(self._predicting_forests().values()), self.n_features_in_)
 
     def trees_to_frame(self, draws: Any = None, forest: str | None = None) -> "pd.DataFrame":
         """One row per node of all draws, or of those that an index, a list or a slice picks.
 
         Start at `node` 0 of a `draw` and `tree`. Go to the node `left` if the `variable` is among `categories`
-        or at most `threshold`, or is missing and `missing_left` is set; otherwise go to `right`.
-        A draw of f is the sum of the `value`s reached. Where several forests make the prediction, a column
-        names each node's; the argument `forest` picks one.
+        or, less `origin`, at most `threshold`, or is missing and `missing_left` is set; otherwise go to `right`.
+        A draw of f is the sum of the `value`s reached, and of the row's `effects_to_frame`.
+        Where several forests make the prediction, a column names each node's; `forest` picks one.
         """
         from boxbart.xbart._export import forests_frame
 
+        forests, picked = self._picked(draws, forest)
+        return forests_frame(forests, self._leaf_units, self.inputs_.columns, picked)
+
+    def effects_to_frame(self, draws: Any = None, forest: str | None = None) -> "pd.DataFrame":
+        """For columns with many labels: the `value` that each `label` of a `variable` adds to f in each `draw`.
+
+        The arguments are those of `trees_to_frame`. The frame is empty if there is no such column.
+        """
+        from boxbart.xbart._export import effects_frame
+
+        forests, picked = self._picked(draws, forest)
+        return effects_frame(forests, self._leaf_units, self.inputs_.columns, picked)
+
+    def _picked(self, draws: Any, forest: str | None) -> tuple[dict[str, Forest], np.ndarray]:
         check_is_fitted(self)
         if forest is not None and forest not in self.posterior_.forests:
             raise ValueError(f"forest must be one of {list(self.posterior_.forests)}; got {forest!r}.")
         forests = self._predicting_forests() if forest is None else {forest: self.posterior_.forests[forest]}
-        picked = np.unique(np.arange(self.posterior_.n_draws)[slice(None) if draws is None else draws])
-        return forests_frame(forests, self._leaf_units, self.inputs_.columns, picked)
+        return forests, np.unique(np.arange(self.posterior_.n_draws)[slice(None) if draws is None else draws])
 
     def to_arviz(self, X: Any = None) -> "xr.DataTree":
         """The draws for ArviZ: a `posterior` group with the parameters and, for the rows of X, the fit."""
@@ -142,16 +167,16 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
             "target": self.target_,
             "mean_weight": self.mean_weight_,
         }
-        write_model(path, header | self.inputs_.to_json(), self.posterior_)
+        write_model(path, header | self.inputs_.to_json(), self.posterior_, self.inputs_.to_arrays())
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         """Read a file that `save` wrote."""
-        with reading_model(path) as (header, posterior):
+        with reading_model(path) as (header, posterior, stand_ins):
             if header["estimator"] != cls.__name__:
                 raise ValueError(f"it was saved by {header['estimator']}, so use {header['estimator']}.load")
-            inputs, mean_weight = Inputs.from_json(header), header["mean_weight"]
-            require_sound(posterior, inputs.n_categories)
+            inputs, mean_weight = Inputs.from_saved(header, stand_ins), header["mean_weight"]
+            require_sound(posterior, inputs.n_labels)
             if mean_weight is not None and not 0 < mean_weight < math.inf:
                 raise ValueError("its mean_weight is not a positive number")
             model = cls(**cls._earlier_parameters | header["parameters"])
@@ -183,7 +208,7 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
         self, forests: Sequence[Forest], X: np.ndarray, reduce: Callable[..., np.ndarray], width: int
     ) -> np.ndarray:
         """Every prediction goes through here. See `reduce_draws`."""
-        return reduce_draws(forests, X, reduce, width, self._n_threads())
+        return reduce_draws(forests, X, reduce, width, self._n_threads(), self.inputs_.stand_ins)
 
     def _n_threads(self) -> int:
         return thread_count(self.n_jobs)

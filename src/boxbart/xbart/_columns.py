@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.utils import check_array
 
-from boxbart._column_rules import MAX_CATEGORIES, MAX_EXACT_INTEGER, as_floats, origin_of
+from boxbart._column_rules import FEW_CATEGORIES, MAX_EXACT_INTEGER, as_floats, origin_of, too_many_categories
 from boxbart._memory import require_memory
 from boxbart.xbart._labels import KnownLabels, as_date, as_number, as_truth, distinct_labels, label_text
 
+UNSEEN = -1  # The code of a label that was not seen at fit.
 _KINDS = {  # By what pandas infers.
     **dict.fromkeys(["integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"], "number"),
     **dict.fromkeys(["datetime64", "datetime", "date", "period"], "date"),
@@ -93,7 +94,7 @@ def select_by_name(frame: Any, columns: list[Column]) -> Any:
     _refuse_repeats([name for name in names if name in wanted])
     places = {name: place for place, name in enumerate(names)}
     if absent := [column.name for column in columns if column.name not in places]:
-        raise ValueError(f"X lacks columns that were seen at fit: {_listed(absent)}.")
+        raise ValueError(f"X lacks columns that were seen at fit: {listed(absent)}.")
     return frame.iloc[:, [places[column.name] for column in columns]]
 
 
@@ -109,7 +110,7 @@ def encode(table: Any, columns: list[Column]) -> np.ndarray:
     if np.isinf([np.fmin.reduce(X, axis=None), np.fmax.reduce(X, axis=None)]).any():
         names = [columns[j].name for j in np.flatnonzero(np.isinf(X).any(axis=0))]
         raise ValueError(
-            f"X has infinite values in {_listed(names)}. Clip them, or mark them missing with NaN."
+            f"X has infinite values in {listed(names)}. Clip them, or mark them missing with NaN."
         )
     return X
 
@@ -132,13 +133,17 @@ def _learn_column(name: str, values: Any) -> Column:
         return Column(name, kind, origin=origin_of(_typed(values, kind)), boolean=boolean)
     if getattr(values.dtype, "ordered", False):
         return Column(name, "ordered", distinct_labels(map(label_text, values.cat.categories)))
-    distinct = values.dropna().unique()
-    if len(distinct) > MAX_CATEGORIES:
+    places, distinct = values.factorize()
+    counts = np.bincount(places[places >= 0])
+    if reason := too_many_categories(len(counts), int(counts.sum())):
         raise ValueError(
-            f"Column {name!r} has {len(distinct):,} categories; the limit is {MAX_CATEGORIES}. Drop it if it is an "
-            "identifier, convert it if it holds numbers or dates, or else pool its rare categories."
+            f"Column {name!r} {reason}. Drop it if it is an identifier, convert it if it holds numbers or dates, "
+            "or else pool its rare categories."
         )
-    return Column(name, kind, distinct_labels(sorted(map(label_text, distinct))))
+    # Of many labels, the trees tell only the first apart, so those are the commonest.
+    order = -counts if len(counts) > FEW_CATEGORIES else np.zeros_like(counts)
+    texts = sorted(zip(order.tolist(), map(label_text, _with_precision(distinct)), strict=True))
+    return Column(name, kind, distinct_labels(text for _, text in texts))
 
 
 def _encode_column(values: Any, column: Column) -> np.ndarray:
@@ -158,16 +163,21 @@ def _encode_column(values: Any, column: Column) -> np.ndarray:
 
 def _codes(values: Any, column: Column) -> np.ndarray:
     places, distinct = values.factorize()  # A missing value's place is -1.
-    if (array := np.asarray(distinct)).dtype.kind == "f":
-        distinct = array  # Its items keep their precision.
+    distinct = _with_precision(distinct)
     codes = np.array([*map(KnownLabels(column.name, column.labels).code, distinct), np.nan])
     if (new := np.flatnonzero(np.isnan(codes[:-1]))).size:
         warnings.warn(
             f"Column {column.name!r} has labels that were not seen at fit in {np.isin(places, new).sum():,} of "
-            f"{len(places):,} rows: {_listed([label_text(distinct[place]) for place in new])}.",
+            f"{len(places):,} rows: {listed([label_text(distinct[place]) for place in new])}.",
             stacklevel=2,
         )
+    codes[new] = UNSEEN
     return codes[places]
+
+
+def _with_precision(distinct: Any) -> Any:
+    """An array's floats keep theirs."""
+    return array if (array := np.asarray(distinct)).dtype.kind == "f" else distinct
 
 
 def _parsed(texts: Any, column: Column) -> Any:
@@ -176,7 +186,7 @@ def _parsed(texts: Any, column: Column) -> Any:
     meanings = {text: read(text) for text in texts.dropna().unique()}
     if unread := [text for text, meaning in meanings.items() if meaning is None]:
         raise TypeError(
-            f"Column {column.name!r} held a {column.kind} at fit, but now holds {_listed(unread)}."
+            f"Column {column.name!r} held a {column.kind} at fit, but now holds {listed(unread)}."
         )
     return texts.astype(object).map(meanings)
 
@@ -205,7 +215,7 @@ def _inferred(values: Any) -> str:
 def _kind(name: str, values: Any) -> str:
     inferred = _inferred(values)
     if inferred not in _KINDS:
-        held = _listed(sorted({type(value).__name__ for value in values.dropna()}))
+        held = listed(sorted({type(value).__name__ for value in values.dropna()}))
         raise TypeError(
             f"Column {name!r} holds {held}. Each column of the argument must be all strings, all real numbers, "
             "all dates or all durations, apart from missing values."
@@ -258,8 +268,8 @@ def _as_frame(X: np.ndarray) -> Any:
 
 def _refuse_repeats(names: list[str]) -> None:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise ValueError(f"X has several columns named {_listed(repeated)}.")
+        raise ValueError(f"X has several columns named {listed(repeated)}.")
 
 
-def _listed(names: list[str]) -> str:
+def listed(names: list[str]) -> str:
     return ", ".join(map(repr, names[:10])) + (f" and {len(names) - 10} more" if len(names) > 10 else "")

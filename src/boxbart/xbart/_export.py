@@ -1,6 +1,7 @@
 """The stored forest as a data frame with one row per node."""
 
 from collections.abc import Callable
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ import pandas as pd
 
 from boxbart._memory import require_memory
 from boxbart.xbart._columns import Column
-from boxbart.xbart._forest import Forest
+from boxbart.xbart._forest import LAST_CODE, Forest
 
 _BYTES_PER_NODE = 250
+_BYTES_PER_EFFECT = 80
 
 
 def forests_frame(
@@ -24,6 +26,39 @@ def forests_frame(
     for name, forest in forests.items():
         (offset, scale), frame = units(name), _trees_frame(forest, columns, draws)
         frames[name] = frame.assign(value=frame["value"] * scale + offset / forest.n_trees)
+    return _joined(frames)
+
+
+def effects_frame(
+    forests: dict[str, Forest],
+    units: Callable[[str], tuple[float, float]],
+    columns: list[Column],
+    draws: np.ndarray,
+) -> pd.DataFrame:
+    """See `ForestEstimator.effects_to_frame`."""
+    n_levels = sum(len(values) for forest in forests.values() for _, values in forest.effects)
+    require_memory(
+        n_levels * len(draws) * _BYTES_PER_EFFECT, f"A frame of the effects in {len(draws):,} draws"
+    )
+    frames = {}
+    for name, forest in forests.items():
+        parts = [
+            pd.DataFrame(
+                {
+                    "draw": np.repeat(draws, len(values)),
+                    "variable": columns[variable].name,
+                    "label": np.tile(np.array([*columns[variable].labels, None], object), len(draws)),
+                    "value": values[:, draws].T.ravel().astype(np.float64) * units(name)[1],
+                }
+            )
+            for variable, values in forest.effects
+        ]
+        empty = pd.DataFrame(columns=["draw", "variable", "label", "value"])
+        frames[name] = pd.concat(parts or [empty], ignore_index=True)
+    return _joined(frames)
+
+
+def _joined(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
     if len(frames) == 1:
         return frames.popitem()[1]
     return pd.concat(frames, names=["forest"]).reset_index("forest").reset_index(drop=True)
@@ -38,7 +73,10 @@ def _trees_frame(forest: Forest, columns: list[Column], draws: np.ndarray) -> pd
     splits, leaves = forest.splits[split], forest.leaves[leaf]
     rules = forest.rules[splits["rule"]]
     names = pd.CategoricalDtype([column.name for column in columns])
-    left_categories = np.fromiter((_left_categories(rule, columns) for rule in forest.rules), object)
+    used, rule_of_split = np.unique(splits["rule"], return_inverse=True)
+    n_labels = np.array([len(column.labels) for column in columns])[forest.rules["variable"][used]]
+    require_memory(8 * int(n_labels.sum()), f"Listing the categories in the trees of {len(draws):,} draws")
+    left_categories = np.fromiter((_left_categories(rule, columns) for rule in forest.rules[used]), object)
     # A node's number is its region's plus one, which makes every root 0.
     inner = {
         "draw": draws[split_draw],
@@ -46,7 +84,8 @@ def _trees_frame(forest: Forest, columns: list[Column], draws: np.ndarray) -> pd
         "node": splits["region"] + 1,
         "variable": pd.Categorical.from_codes(rules["variable"], dtype=names),
         "threshold": rules["threshold"],
-        "categories": left_categories[splits["rule"]],
+        "origin": pd.array([column.origin for column in columns]).take(rules["variable"]),
+        "categories": left_categories[rule_of_split],
         "missing_left": pd.array(rules["missing_left"], "boolean"),
         "left": pd.array(2 * split + 1, "Int64"),
         "right": pd.array(2 * split + 2, "Int64"),
@@ -73,5 +112,6 @@ def _left_categories(rule: Any, columns: list[Column]) -> tuple[str, ...] | None
         return tuple(label for code, label in enumerate(column.labels) if code <= rule["threshold"])
     if column.kind == "category":
         goes_left = np.unpackbits(rule["categories"].view(np.uint8), bitorder="little")
-        return tuple(label for code, label in enumerate(column.labels) if goes_left[code])
+        rarer = column.labels[LAST_CODE:] if goes_left[LAST_CODE] else ()
+        return tuple(compress(column.labels[:LAST_CODE], goes_left)) + rarer
     return None

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 EVERYWHERE = -1  # The region of a tree's root.
+LAST_CODE = 253  # Rules take all later categories, which are the rarer ones, for this one.
 
 # A number goes left if it is at most `threshold`. Where `threshold` is NaN the variable is categorical,
 # and code c goes left if bit c % 64 of `categories[c // 64]` is set.
@@ -20,6 +21,13 @@ SPLIT = np.dtype([("tree", "i4"), ("region", "i4"), ("rule", "i4"), ("first", "i
 LEAF = np.dtype([("value", "f8"), ("tree", "i4"), ("region", "i4")])
 
 
+class Effects(NamedTuple):
+    """Draws of what each label of a variable adds to the trees' sum."""
+
+    variable: int
+    values: np.ndarray  # float32 (labels + 1, draws). The last row is for a missing label.
+
+
 class Forest(NamedTuple):
     """Draws of a sum of trees. Rules are in the predictors' own units, values in standardised ones."""
 
@@ -28,6 +36,7 @@ class Forest(NamedTuple):
     leaves: np.ndarray  # LEAF, draw after draw
     bounds: np.ndarray  # Draw d has `leaves[bounds[d] : bounds[d + 1]]`.
     n_trees: int
+    effects: tuple[Effects, ...] = ()
 
     @property
     def n_draws(self) -> int:
@@ -51,12 +60,18 @@ class Forest(NamedTuple):
             n_rules += len(forest.rules)
             n_splits += len(forest.splits)
             n_draws += forest.n_draws
-        return cls(rules, splits, leaves, bounds, forests[0].n_trees)
+        effects = tuple(
+            Effects(parts[0].variable, np.hstack([part.values for part in parts]))
+            for parts in zip(*(forest.effects for forest in forests), strict=True)
+        )
+        return cls(rules, splits, leaves, bounds, forests[0].n_trees, effects)
 
     def thinned(self, draws: np.ndarray) -> "Forest":
         """Those draws alone, for prediction only: the splits keep their runs."""
         leaves = [self.leaves[self.bounds[draw] : self.bounds[draw + 1]] for draw in draws]
-        return self._replace(leaves=_concatenated(leaves), bounds=np.cumsum([0, *map(len, leaves)]))
+        effects = tuple(Effects(variable, values[:, draws]) for variable, values in self.effects)
+        bounds = np.cumsum([0, *map(len, leaves)])
+        return self._replace(leaves=_concatenated(leaves), bounds=bounds, effects=effects)
 
     def with_distinct_rules(self) -> "Forest":
         """Splits share equal numeric rules, which prediction then applies once."""

@@ -10,7 +10,7 @@ from sklearn.base import RegressorMixin
 
 from boxbart._memory import require_memory
 from boxbart.xbart._base import ForestEstimator, Target
-from boxbart.xbart._forest import Forest
+from boxbart.xbart._forest import LAST_CODE, Forest
 from boxbart.xbart._gaussian import MEAN
 from boxbart.xbart._posterior import Posterior
 from boxbart.xbart._predict import mean_of_draws
@@ -57,6 +57,10 @@ class ForestRegressor(RegressorMixin, ForestEstimator):
 
     def _rows_to_fit(self, X: np.ndarray, y: np.ndarray, positions: np.ndarray) -> np.ndarray:
         return screened(X, y, positions) if self._is_robust() else super()._rows_to_fit(X, y, positions)
+
+    def _min_labels_for_effects(self) -> int:
+        """The papers' model has no effects, so it gets them only where its trees cannot tell the labels apart."""
+        return super()._min_labels_for_effects() if self._is_robust() else LAST_CODE + 2
 
     def _encode_y(self, y: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, Target]:
         y, offset, scale = standardise(y, weights)

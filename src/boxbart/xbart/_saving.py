@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 
 from boxbart._files import whole_file
-from boxbart.xbart._binning import MAX_BINS
-from boxbart.xbart._forest import EVERYWHERE, LEAF, RULE, SPLIT, Forest
+from boxbart.xbart._forest import EVERYWHERE, LEAF, RULE, SPLIT, Effects, Forest
 from boxbart.xbart._posterior import Posterior
 
 FORMAT = "boxbart-forest"
@@ -21,13 +20,21 @@ VERSION = 2
 _TABLES = {"rules": RULE, "splits": SPLIT, "leaves": LEAF, "bounds": np.dtype(np.int64)}
 
 
-def write_model(path: str | os.PathLike[str], header: dict[str, Any], posterior: Posterior) -> None:
+def write_model(
+    path: str | os.PathLike[str],
+    header: dict[str, Any],
+    posterior: Posterior,
+    stand_ins: dict[str, np.ndarray],
+) -> None:
     forests = posterior.forests
     contents = {"n_chains": posterior.n_chains, "forests": {name: forests[name].n_trees for name in forests}}
     text = json.dumps({"format": FORMAT, "version": VERSION, **contents, **header})
     arrays = {
         f"forests/{name}/{table}": getattr(forests[name], table) for name in forests for table in _TABLES
     }
+    for name, forest in forests.items():
+        arrays |= {f"forests/{name}/effects/{variable}": values for variable, values in forest.effects}
+    arrays |= {f"stand_ins/{name}": array for name, array in stand_ins.items()}
     arrays |= {f"parameters/{name}": array for name, array in posterior.parameters.items()}
     arrays |= {f"constants/{name}": array for name, array in posterior.constants.items()}
     with whole_file(Path(path)) as file:
@@ -35,8 +42,10 @@ def write_model(path: str | os.PathLike[str], header: dict[str, Any], posterior:
 
 
 @contextmanager
-def reading_model(path: str | os.PathLike[str]) -> Iterator[tuple[dict[str, Any], Posterior]]:
-    """Give the header and the draws. A fault in them, found here or in the block, is an error that names the file."""
+def reading_model(
+    path: str | os.PathLike[str],
+) -> Iterator[tuple[dict[str, Any], Posterior, dict[str, np.ndarray]]]:
+    """Give the header, draws and stand-ins. A fault in them, found here or in the block, names the file."""
     with Path(path).open("rb") as file:
         try:
             arrays = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
@@ -47,7 +56,7 @@ def reading_model(path: str | os.PathLike[str]) -> Iterator[tuple[dict[str, Any]
                 )
             if header["version"] == 1:
                 header, arrays = _from_version_1(header, arrays)
-            yield header, _posterior(header, arrays)
+            yield header, _posterior(header, arrays), _folder(arrays, "stand_ins/")
         except KeyError as error:
             raise ValueError(f"Cannot read {path} as a boxbart model: it lacks {error}.") from None
         except (zipfile.BadZipFile, zlib.error, EOFError, AttributeError, TypeError, ValueError) as error:
@@ -93,7 +102,11 @@ def _posterior(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Posteri
         rules, splits, leaves, bounds = (
             table(f"forests/{name}/{key}", dtype) for key, dtype in _TABLES.items()
         )
-        return Forest(rules, splits, leaves, bounds, int(header["forests"][name]))
+        effects = tuple(
+            Effects(int(variable), values.astype(np.float32, copy=False))
+            for variable, values in _folder(arrays, f"forests/{name}/effects/").items()
+        )
+        return Forest(rules, splits, leaves, bounds, int(header["forests"][name]), effects)
 
     def table(key: str, dtype: np.dtype) -> np.ndarray:
         if arrays[key].ndim != 1 or arrays[key].dtype.names != dtype.names:
@@ -101,15 +114,19 @@ def _posterior(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Posteri
         return arrays[key].astype(dtype, casting="same_kind")
 
     parameters, constants = (
-        {key.removeprefix(folder): arrays[key].astype(np.float64) for key in arrays if key.startswith(folder)}
+        {name: array.astype(np.float64) for name, array in _folder(arrays, folder).items()}
         for folder in ("parameters/", "constants/")
     )
     forests = {name: forest(name) for name in header["forests"]}
     return Posterior(forests, parameters, constants, int(header["n_chains"]))
 
 
+def _folder(arrays: dict[str, np.ndarray], folder: str) -> dict[str, np.ndarray]:
+    return {key.removeprefix(folder): array for key, array in arrays.items() if key.startswith(folder)}
+
+
 def _is_sound(forest: Forest, n_categories: np.ndarray) -> bool:
-    rules, splits, leaves, bounds, n_trees = forest
+    rules, splits, leaves, bounds, n_trees, effects = forest
     ranges = [
         (0, rules["variable"], len(n_categories)),
         (0, splits["rule"], len(rules)),
@@ -131,6 +148,12 @@ def _is_sound(forest: Forest, n_categories: np.ndarray) -> bool:
         (bounds[0], bounds[-1]) == (0, len(leaves))
         and np.array_equal(np.diff(bounds), begun - ended + n_trees)
         and np.array_equal(np.isnan(rules["threshold"]), levels > 0)
-        and (levels <= MAX_BINS).all()
+        and all(
+            0 <= variable < len(n_categories)
+            and n_categories[variable] > 0
+            and values.shape == (n_categories[variable] + 1, forest.n_draws)
+            and np.isfinite(values).all()
+            for variable, values in effects
+        )
         and np.isfinite(leaves["value"]).all()
     )

@@ -10,7 +10,8 @@ from sklearn.utils import check_scalar
 
 from boxbart.xbart._base import ForestEstimator
 from boxbart.xbart._binning import MAX_BINS, Binned, bin_columns
-from boxbart.xbart._gibbs import Likelihood, NewForest
+from boxbart.xbart._effects import WithEffects, require_memory_for_effects
+from boxbart.xbart._gibbs import ForestSampler, Likelihood, NewForest
 from boxbart.xbart._grow.sampler import AdaptiveCutpoints, Settings, grow
 from boxbart.xbart._limits import require_comparable_weights
 from boxbart.xbart._parameters import check_between, check_n_trees, default_n_trees
@@ -57,13 +58,32 @@ class XBARTSampling(ForestEstimator):
     ) -> Likelihood:
         """That of one run."""
 
+    def _likelihood_with_effects(
+        self, training: TrainingSet, new_forest: NewForest, generator: np.random.Generator
+    ) -> Likelihood:
+        def with_effects(
+            name: str, response: np.ndarray, weights: np.ndarray | None, **prior: float
+        ) -> ForestSampler:
+            trees = new_forest(name, response, weights, **prior)
+            return WithEffects(trees, response, weights, training.factors, generator)
+
+        return self._likelihood(training, with_effects if training.factors else new_forest, generator)
+
     def _sample(self, training: TrainingSet, seed: np.random.SeedSequence) -> Posterior:
         settings, n_threads = self._settings(training), self._n_threads()
         if training.weights is not None:
             require_comparable_weights(training.weights)
+        require_memory_for_effects(training.factors, self.n_sweeps - self.burn_in)
         cutpoints = self._cutpoints(training, n_threads)
         with self._progress_bar(self.n_sweeps, "sweep") as bar:
-            return grow(partial(self._likelihood, training), cutpoints, settings, seed, n_threads, bar.update)
+            return grow(
+                partial(self._likelihood_with_effects, training),
+                cutpoints,
+                settings,
+                seed,
+                n_threads,
+                bar.update,
+            )
 
     def _settings(self, training: TrainingSet) -> Settings:
         self._check_parameters()
