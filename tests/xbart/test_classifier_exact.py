@@ -53,7 +53,7 @@ def exact_posterior(y, counts):
     is_split = rng.random((len(logits), 1, n_classes)) < ALPHA
     logits = np.where(is_split, logits, logits[:, :1])
     logits[..., 0] *= n_classes > 2
-    probabilities = softmax(logits + np.log(np.bincount(y, counts)), axis=2)
+    probabilities = softmax(logits + np.log(np.bincount(y, counts) + 0.5), axis=2)
     mass = (probabilities[:, X[:, 0].astype(int), y] ** counts).prod(axis=1)
     mean, square = (np.average(probabilities**power, axis=0, weights=mass) for power in (1, 2))
     return mean, np.sqrt(square - mean**2), np.average(is_split[:, 0, -1], weights=mass)

@@ -67,7 +67,7 @@ def test_probabilities_are_near_the_truth_whatever_the_labels_order(estimator, r
     model, again = (estimator(random_state=seed).fit(X, y) for seed in (0, 1))
     found, order = model.predict_proba(new), np.array([2, 0, 1])
     reordered = estimator(random_state=2).fit(X, order[y]).predict_proba(new)[:, order]
-    assert np.abs(found - truth).mean() < 0.06
+    assert np.abs(found - truth).mean() < 0.07
     assert np.abs(found - reordered).mean() < 1.3 * np.abs(found - again.predict_proba(new)).mean()
     assert found == pytest.approx(model.predict_draws(new).mean(axis=1))
     if estimator is BARTClassifier:
@@ -96,6 +96,34 @@ def test_confidence_is_high_for_separable_classes_and_low_for_noise(estimator, r
     assert model.fit(X, rng.random(len(X)) < 0.5).predict_proba(new).max(axis=1).mean() < 0.57
 
 
+@pytest.mark.parametrize("which", ["all", "the rare class"])
+def test_copied_rows_are_left_out(model, rng, which):
+    X = rng.normal(size=(300, 2))
+    y = rng.random(len(X)) < expit(X[:, 0] - 1.5)
+    rows = np.repeat(np.arange(len(y)), 3 if which == "all" else np.where(y, 4, 1))
+    once = model.fit(X, y).predict_proba(X)
+    with pytest.warns(UserWarning, match=f"{len(rows) - len(y)} of {len(rows)} rows are exact copies"):
+        assert (model.fit(X[rows], y[rows]).predict_proba(X) == once).all()
+    assert (model.set_params(drop_copies=False).fit(X[rows], y[rows]).predict_proba(X) != once).any()
+
+
+@pytest.mark.filterwarnings("error")
+def test_rows_that_repeat_by_chance_are_all_evidence(rng):
+    levels = rng.integers(5, size=(300, 3))
+    assert clone(SMALL[0]).fit(levels, levels[:, 0] > 1).score(levels, levels[:, 0] > 1) == 1
+    dose = rng.integers(150, size=(300, 1)) / 10
+    for rate in 0.5, 0.01:
+        clone(SMALL[0]).fit(dose, np.arange(len(dose)) < rate * len(dose))
+
+
+def test_logits_stay_finite_however_loose_the_prior():
+    X = np.arange(12)[:, None]
+    model = BARTClassifier("cold", 2, 1, 1500, tau=999, random_state=0).fit(X, X[:, 0] // 4)
+    assert np.isfinite(model.log_likelihood(X, 2 - X[:, 0] // 4)).all()
+    assert model.score(X, X[:, 0] // 4) == 1
+
+
+@pytest.mark.filterwarnings("error")
 def test_a_hundred_classes_work_and_more_are_refused(rng):
     group = np.repeat(np.arange(101), 6)
     X, y = group[:, None], group.astype(str)

@@ -7,7 +7,7 @@ import numpy as np
 from boxbart.xbart._bart_sampling import BARTSampling
 from boxbart.xbart._classifier import ForestClassifier
 from boxbart.xbart._gibbs import Likelihood, NewForest
-from boxbart.xbart._logistic import Logistic, logit_prior
+from boxbart.xbart._logistic import MAX_TAU, Logistic, logit_prior
 from boxbart.xbart._mcmc.state import Predictors
 from boxbart.xbart._parameters import check_between
 from boxbart.xbart._prior import Prior
@@ -25,16 +25,20 @@ class BARTClassifier(ForestClassifier, BARTSampling):
     Parameters
     ----------
     n_trees : int, optional
-        Trees in each forest.
+        Trees in each forest: by default 100, or more for very many rows.
     xbart_parameters : dict, optional
         Parameters of `XBARTClassifier` for the runs that start the chains.
     tau : float, optional
         Fixes the prior variance of a forest's sum, in logits. By default each forest learns its own.
+    drop_copies : bool
+        Whether to leave out, with a warning, rows that repeat others more than chance explains.
 
     Attributes
     ----------
     classes_ : array
         The labels, sorted. The columns of `predict_proba` are in this order.
+    spread_ : float
+        Below 1 if `predict_proba` is sharper than the mean of the draws. See docs/classifiers.md.
     """
 
     _regressor = "BARTRegressor"
@@ -55,6 +59,7 @@ class BARTClassifier(ForestClassifier, BARTSampling):
         alpha: float = 0.95,
         beta: float = 0.8,
         tau: float | None = None,
+        drop_copies: bool = True,
         progress: bool = False,
     ) -> None:
         self.init = init
@@ -70,6 +75,7 @@ class BARTClassifier(ForestClassifier, BARTSampling):
         self.alpha = alpha
         self.beta = beta
         self.tau = tau
+        self.drop_copies = drop_copies
         self.progress = progress
 
     def predict_interval(self, X: Any, level: float = 0.95) -> tuple[np.ndarray, np.ndarray]:
@@ -101,4 +107,4 @@ class BARTClassifier(ForestClassifier, BARTSampling):
     def _check_parameters(self) -> None:
         super()._check_parameters()
         if self.tau is not None:
-            check_between(self.tau, "tau", 1e-6, 10)
+            check_between(self.tau, "tau", 1e-6, MAX_TAU)

@@ -1,16 +1,21 @@
 """Check a classifier's y, and keep its classes in a form that JSON holds."""
 
 import datetime
+import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import column_or_1d
 
+from boxbart.xbart._screening import copies
 from boxbart.xbart._target import refuse_rows
 
 MAX_CLASSES = 100
 _ROWS_TO_JUDGE_BY = 20  # With more, numbers that hardly repeat are no classes.
+_NUMBERS = ("boolean", "integer", "floating", "mixed-integer-float")
+_SURPRISING_AGREEMENTS = 5
+_ROWS_PER_VALUE_OF_A_FINE_COLUMN = 4
 
 
 def as_labels(y: Any, n_rows: int) -> np.ndarray:
@@ -30,9 +35,6 @@ def as_labels(y: Any, n_rows: int) -> np.ndarray:
     if labels.dtype.kind == "f":
         refuse_rows(np.isinf(labels), y, "y is infinite")
     return labels
-
-
-_NUMBERS = ("boolean", "integer", "floating", "mixed-integer-float")
 
 
 def refuse_quantity(labels: np.ndarray, y: Any, regressor: str) -> None:
@@ -62,6 +64,31 @@ def find_classes(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if len(classes) > MAX_CLASSES:
         raise ValueError(f"y has {len(classes):,} classes; the limit is {MAX_CLASSES}.")
     return classes, positions[codes].astype(np.int64)
+
+
+def without_copies(X: np.ndarray, codes: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """Which rows to fit. `positions` are their places in the user's table, for the warning.
+
+    Labels agree by chance far more often than numbers do. So the rows must also be unlikely to meet by
+    chance, and there must be enough copies that some would have had another label.
+    """
+    copied = copies(X, codes)
+    disagreement = 1 - np.square(np.bincount(codes) / len(codes)).sum()
+    if copied.sum() * disagreement < _SURPRISING_AGREEMENTS or not _is_fine(X[~copied]):
+        return np.ones(len(codes), bool)
+    warnings.warn(
+        f"{copied.sum():,} of {len(codes):,} rows are exact copies of earlier ones, the first being row "
+        f"{positions[copied][0]}. They are left out, since they would make the probabilities too sure. To give "
+        "some rows more say, use sample_weight; to fit every row, drop_copies=False.",
+        stacklevel=4,
+    )
+    return ~copied
+
+
+def _is_fine(X: np.ndarray) -> bool:
+    """Whether a column has many fractions, or two have many values. One of whole numbers may be a mere key."""
+    many = [x for x in X.T if len(np.unique(x)) * _ROWS_PER_VALUE_OF_A_FINE_COLUMN >= len(X)]
+    return len(many) > 1 or any((x % 1 > 0).any() for x in many)
 
 
 def positions_among(classes: np.ndarray, y: Any, n_rows: int) -> np.ndarray:

@@ -19,6 +19,7 @@ from boxbart.xbart._classes import (
     find_classes,
     positions_among,
     refuse_quantity,
+    without_copies,
 )
 from boxbart.xbart._logistic import LOGITS_PER_UNIT, class_offsets, effective_counts, forest_names
 from boxbart.xbart._posterior import Posterior
@@ -40,6 +41,7 @@ Reduce = Callable[[slice, np.ndarray], np.ndarray]
 
 
 class ForestClassifier(ClassifierMixin, ForestEstimator):
+    drop_copies: bool
     _regressor: str  # The name of the estimator that a quantity needs instead.
 
     @property
@@ -68,10 +70,19 @@ class ForestClassifier(ClassifierMixin, ForestEstimator):
         X = self._encode(X)
         shape = len(X), self.posterior_.n_draws, self._n_classes
         width = shape[1] * shape[2]
-        require_memory(8 * len(X) * width, f"Returning {width:,} probabilities for each of {len(X):,} rows")
+        self._require_memory(len(X), width)
         return self._reduce_logits(
             X, lambda _, logits: np.moveaxis(softmax(logits), 0, 2).reshape(-1, width), width
         ).reshape(shape)
+
+    def log_likelihood(self, X: Any, y: Any) -> np.ndarray:
+        """The log probability of each row's label under each draw, of shape (rows, draws)."""
+        X = self._encode(X)
+        self._require_memory(len(X), self.posterior_.n_draws)
+        codes = positions_among(self.classes_, y, len(X))
+        return self._reduce_logits(
+            X, lambda rows, logits: log_likelihoods(logits, codes[rows]), self.posterior_.n_draws
+        )
 
     def to_arviz(self, X: Any = None, y: Any = None) -> "xr.DataTree":
         """The draws for ArviZ: the `log_loss` on the fitted rows and, for the rows of X, each class's `probability`.
@@ -83,7 +94,7 @@ class ForestClassifier(ClassifierMixin, ForestEstimator):
         check_is_fitted(self)
         by_row = {} if X is None else {"posterior": self._draws_by_row(X)}
         if y is not None:
-            by_row["log_likelihood"] = {"y": self._log_likelihood(X, y)}
+            by_row["log_likelihood"] = {"y": self.log_likelihood(X, y)}
         tree = data_tree(self.posterior_, by_row)
         if X is not None:
             draws = tree["posterior"].to_dataset()
@@ -109,17 +120,18 @@ class ForestClassifier(ClassifierMixin, ForestEstimator):
         forests = list(self.posterior_.forests.values())
         return self._reduce_draws(forests, X, _on_logits(reduce, self.target_), width)
 
-    def _log_likelihood(self, X: Any, y: Any) -> np.ndarray:
-        X = self._encode(X)
-        codes = positions_among(self.classes_, y, len(X))
-        return self._reduce_logits(
-            X, lambda rows, logits: log_likelihoods(logits, codes[rows]), self.posterior_.n_draws
-        )
+    def _require_memory(self, n_rows: int, width: int) -> None:
+        require_memory(8 * n_rows * width, f"Returning {width:,} probabilities for each of {n_rows:,} rows")
 
     def _read_y(self, y: Any, n_rows: int) -> np.ndarray:
         labels = as_labels(y, n_rows)
         refuse_quantity(labels, y, self._regressor)
         return labels
+
+    def _rows_to_fit(self, X: np.ndarray, y: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        if not self.drop_copies:
+            return super()._rows_to_fit(X, y, positions)
+        return without_copies(X, find_classes(y)[1], positions)
 
     def _encode_y(self, y: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, Target]:
         classes, codes = find_classes(y)
@@ -129,7 +141,10 @@ class ForestClassifier(ClassifierMixin, ForestEstimator):
         return len(forest_names(int(training.y.max()) + 1))
 
     def _complete(self, posterior: Posterior, training: TrainingSet, target: Target) -> Posterior:
-        counts, forests = effective_counts(training), list(posterior.forests.values())
+        counts, forests = (
+            effective_counts(training.weights, len(training.y)),
+            list(posterior.forests.values()),
+        )
         left_out = _on_logits(
             lambda rows, logits: left_out_losses(logits, training.y[rows], counts[rows]), target
         )

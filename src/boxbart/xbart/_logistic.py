@@ -17,6 +17,8 @@ from boxbart.xbart._random import new_stream
 from boxbart.xbart._training import TrainingSet
 
 LOGITS_PER_UNIT = 4.0  # Forests count in this unit, which keeps their responses within XBART's fixed point.
+MAX_TAU = 1000.0
+_MAX_LOG_ODDS = 30.0  # Separable classes could otherwise drive the logits to overflow.
 _TYPICAL_VARIANCE = 4.0  # Of a forest's sum, in logits,
 _TAU_NU = 1.0  # and the number of leaves that this guess is worth.
 _FIRST_VARIANCE = 36.0  # A variance that is too large falls fast, but one that is too small rises slowly.
@@ -28,8 +30,8 @@ def forest_names(n_classes: int) -> dict[str, int]:
 
 
 def class_offsets(codes: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
-    """The logits that give each class its share of the rows. A class without a forest has 0."""
-    logs = np.log(np.bincount(codes, weights))
+    """The logits that give each class its share of the rows, with half a row added. One without a forest has 0."""
+    logs = np.log(np.bincount(codes, effective_counts(weights, len(codes))) + 0.5)
     return logs - (logs[0] if len(logs) == 2 else logs.mean())
 
 
@@ -48,7 +50,7 @@ class Logistic(Likelihood):
     def __init__(self, training: TrainingSet, new_forest: NewForest, generator: np.random.Generator) -> None:
         self.codes, n_rows = training.y, len(training.y)
         self.offsets = class_offsets(self.codes, training.weights)
-        self.counts = effective_counts(training)
+        self.counts = effective_counts(training.weights, n_rows)
         self.positions = forest_names(len(self.offsets))
         self.samplers = {name: new_forest(name, np.zeros(n_rows), np.ones(n_rows)) for name in self.positions}
         self.forests = dict(self.samplers)
@@ -92,10 +94,9 @@ class Logistic(Likelihood):
         self.unread = []
 
 
-def effective_counts(training: TrainingSet) -> np.ndarray:
+def effective_counts(weights: np.ndarray | None, n_rows: int) -> np.ndarray:
     """Weights that sum to Kish's effective number of rows, so that no heavy row passes for many observations."""
-    weights = np.ones(len(training.y)) if training.weights is None else training.weights
-    return weights * (weights.sum() / np.square(weights).sum())
+    return np.ones(n_rows) if weights is None else weights * (weights.sum() / np.square(weights).sum())
 
 
 @kernel(_nrt=False)
@@ -123,7 +124,8 @@ def _draw_working_rows(
     total = 0.0
     for row in range(n_rows):
         log_others = math.log(others[row]) if len(odds) > 2 else 0.0
-        omega = polya_gamma(stream, math.log(odds[position, row]) - log_others)
+        log_odds = math.log(odds[position, row]) - log_others
+        omega = polya_gamma(stream, min(abs(log_odds), _MAX_LOG_ODDS))
         half = 0.5 if codes[row] == position else -0.5
         response[row] = (half / omega + log_others - offset) / LOGITS_PER_UNIT
         weights[row] = omega * counts[row]

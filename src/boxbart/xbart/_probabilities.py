@@ -9,6 +9,7 @@ import numpy as np
 
 SPREADS = (1.0, 0.6, 0.25)
 _STANDARD_ERRORS = 2.0
+_LEAST_ROWS = 30  # Fewer give no standard error to trust.
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
@@ -43,6 +44,8 @@ def left_out_losses(logits: np.ndarray, codes: np.ndarray, counts: np.ndarray) -
 
 def choose_spread(losses: np.ndarray, counts: np.ndarray) -> float:
     """That whose change in the loss has the lowest upper confidence bound."""
+    if counts.sum() < _LEAST_ROWS:
+        return SPREADS[0]
     changes = (losses - losses[:, :1]) * counts[:, None]
     bounds = changes.mean(axis=0) + _STANDARD_ERRORS * changes.std(axis=0) / np.sqrt(len(changes))
     return SPREADS[int(bounds.argmin())]

@@ -8,9 +8,11 @@ from boxbart.xbart._binning import MAX_BINS
 from boxbart.xbart._classifier import ForestClassifier
 from boxbart.xbart._gibbs import Likelihood, NewForest
 from boxbart.xbart._grow.sampler import Settings
-from boxbart.xbart._logistic import Logistic, logit_prior
+from boxbart.xbart._logistic import MAX_TAU, Logistic, logit_prior
 from boxbart.xbart._training import TrainingSet
 from boxbart.xbart._xbart_sampling import XBARTSampling
+
+_MIN_TREES = 60
 
 
 class XBARTClassifier(ForestClassifier, XBARTSampling):
@@ -22,17 +24,22 @@ class XBARTClassifier(ForestClassifier, XBARTSampling):
     Parameters
     ----------
     n_trees : int, optional
-        Trees in each forest.
+        Trees in each forest: by default 60, or the regressor's number where that is larger.
     tau : float, optional
         Fixes the prior variance of a forest's sum, in logits. By default each forest learns its own.
+    drop_copies : bool
+        Whether to leave out, with a warning, rows that repeat others more than chance explains.
 
     Attributes
     ----------
     classes_ : array
         The labels, sorted. The columns of `predict_proba` are in this order.
+    spread_ : float
+        Below 1 if `predict_proba` is sharper than the mean of the draws. See docs/classifiers.md.
     """
 
     _regressor = "XBARTRegressor"
+    _max_tau = MAX_TAU
 
     def __init__(
         self,
@@ -44,13 +51,14 @@ class XBARTClassifier(ForestClassifier, XBARTSampling):
         random_state: Any = None,
         *,
         alpha: float = 0.95,
-        beta: float = 1.25,
+        beta: float = 0.8,
         tau: float | None = None,
         mtry: int | str | None = None,
         mtry_after: int | None = None,
         no_split_weight: float = 1.0,
         n_cutpoints: int | str = 100,
         max_bins: int = MAX_BINS,
+        drop_copies: bool = True,
         progress: bool = False,
     ) -> None:
         self.n_trees = n_trees
@@ -67,11 +75,13 @@ class XBARTClassifier(ForestClassifier, XBARTSampling):
         self.no_split_weight = no_split_weight
         self.n_cutpoints = n_cutpoints
         self.max_bins = max_bins
+        self.drop_copies = drop_copies
         self.progress = progress
 
     def _settings(self, training: TrainingSet) -> Settings:
         settings = super()._settings(training)
-        return settings._replace(prior=logit_prior(settings.n_trees, self.alpha, self.beta, self.tau))
+        n_trees = settings.n_trees if self.n_trees else max(settings.n_trees, _MIN_TREES)
+        return settings._replace(n_trees=n_trees, prior=logit_prior(n_trees, self.alpha, self.beta, self.tau))
 
     def _likelihood(
         self, training: TrainingSet, new_forest: NewForest, generator: np.random.Generator

@@ -51,6 +51,7 @@ class XBARTSampling(ForestEstimator):
     no_split_weight: float
     n_cutpoints: int | str
     max_bins: int
+    _max_tau = 10.0
 
     @abstractmethod
     def _likelihood(
@@ -116,7 +117,7 @@ class XBARTSampling(ForestEstimator):
         check_between(self.alpha, "alpha", 0, 1)
         check_between(self.beta, "beta", 0, 100, or_low=True)
         if self.tau is not None:
-            check_between(self.tau, "tau", 1e-6, 10)
+            check_between(self.tau, "tau", 1e-6, self._max_tau)
         if self.n_trees != "auto":
             check_n_trees(self.n_trees)
         if self.mtry not in (None, "sqrt", "auto"):
