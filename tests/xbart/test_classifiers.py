@@ -123,6 +123,14 @@ def test_logits_stay_finite_however_loose_the_prior():
     assert model.score(X, X[:, 0] // 4) == 1
 
 
+def test_classes_that_many_labels_separate_are_sharpened(rng):
+    shop = np.arange(6000) % 400
+    frame = pd.DataFrame({"shop": shop.astype(str), "noise": rng.normal(size=len(shop))})
+    model = XBARTClassifier(n_trees=5, random_state=0).fit(frame, shop % 2)
+    assert model.spread_ < 1
+    assert log_loss(shop % 2, model.predict_proba(frame)) < 0.1
+
+
 @pytest.mark.filterwarnings("error")
 def test_a_hundred_classes_work_and_more_are_refused(rng):
     group = np.repeat(np.arange(101), 6)

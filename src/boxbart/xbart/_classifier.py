@@ -141,14 +141,14 @@ class ForestClassifier(ClassifierMixin, ForestEstimator):
         return len(forest_names(int(training.y.max()) + 1))
 
     def _complete(self, posterior: Posterior, training: TrainingSet, target: Target) -> Posterior:
-        counts, forests = (
-            effective_counts(training.weights, len(training.y)),
-            list(posterior.forests.values()),
-        )
+        counts = effective_counts(training.weights, len(training.y))
+        X = training.X.copy() if training.factors else training.X
+        for factor in training.factors:  # The samplers' table pools the rare labels.
+            np.copyto(X[:, factor.variable], factor.codes, where=~np.isnan(X[:, factor.variable]))
         left_out = _on_logits(
             lambda rows, logits: left_out_losses(logits, training.y[rows], counts[rows]), target
         )
-        losses = reduce_draws(forests, training.X, left_out, len(SPREADS), self._n_threads())
+        losses = reduce_draws(list(posterior.forests.values()), X, left_out, len(SPREADS), self._n_threads())
         spread = np.array(choose_spread(losses, counts))
         return posterior._replace(constants=posterior.constants | {"spread": spread})
 
