@@ -11,6 +11,7 @@ from sklearn.base import clone
 from boxbart.tables import read_table
 from boxbart.xbart import BARTClassifier, BARTRegressor, XBARTClassifier, XBARTRegressor
 from boxbart.xbart._effects import WithEffects
+from boxbart.xbart._inputs import Inputs
 from boxbart.xbart._training import Factor
 
 XBART = XBARTRegressor(random_state=0)
@@ -167,6 +168,15 @@ def test_saving_keeps_the_effects_and_loading_checks_them(fitted, tmp_path):
             np.savez(path, **arrays | {key: damaged})
             with pytest.raises(ValueError, match="Cannot read"):
                 BARTRegressor.load(path)
+
+
+def test_the_fitted_rows_keep_their_own_labels_for_prediction():
+    frame, f = ratings(np.arange(900) % 300)
+    frame.loc[::50, "lecturer"] = None
+    inputs, encoded = Inputs.learn(frame, frame)
+    inputs, training = inputs.with_training_set(encoded, f, None, 30)
+    np.testing.assert_array_equal(training.unpooled(), inputs.encode(frame, XBART))
+    assert np.nanmax(training.X[:, 0]) == 253
 
 
 def test_threads_do_not_change_the_effects():

@@ -95,12 +95,7 @@ class ForestClassifier(ClassifierMixin, ForestEstimator):
         by_row = {} if X is None else {"posterior": self._draws_by_row(X)}
         if y is not None:
             by_row["log_likelihood"] = {"y": self.log_likelihood(X, y)}
-        tree = data_tree(self.posterior_, by_row)
-        if X is not None:
-            draws = tree["posterior"].to_dataset()
-            named = draws.rename({draws["probability"].dims[-1]: "class"})
-            tree["posterior"] = named.assign_coords({"class": self.classes_})
-        return tree
+        return data_tree(self.posterior_, by_row, self.classes_)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted model to a versioned file that holds data only, unlike a pickle."""
@@ -142,9 +137,7 @@ class ForestClassifier(ClassifierMixin, ForestEstimator):
 
     def _complete(self, posterior: Posterior, training: TrainingSet, target: Target) -> Posterior:
         counts = effective_counts(training.weights, len(training.y))
-        X = training.X.copy() if training.factors else training.X
-        for factor in training.factors:  # The samplers' table pools the rare labels.
-            np.copyto(X[:, factor.variable], factor.codes, where=~np.isnan(X[:, factor.variable]))
+        X = training.unpooled()
         left_out = _on_logits(
             lambda rows, logits: left_out_losses(logits, training.y[rows], counts[rows]), target
         )

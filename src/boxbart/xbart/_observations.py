@@ -67,11 +67,9 @@ def shape_of_residuals(
     rows = np.random.default_rng(0).choice(n_rows, min(n_rows, _MOST_ROWS_FOR_SHAPE), replace=False)
     count = int(np.clip(_RESIDUALS_FOR_SHAPE // len(rows), 25, 100))
     draws = np.unique(np.linspace(0, posterior.n_draws - 1, count).astype(int))
-    X = training.X[rows]
-    for factor in training.factors:
-        X[:, factor.variable] = np.where(np.isnan(X[:, factor.variable]), np.nan, factor.codes[rows])
     f, log_spread = (
-        predict_draws(posterior.forests[name].thinned(draws), X, n_threads) for name in (MEAN, SPREAD)
+        predict_draws(posterior.forests[name].thinned(draws), training.unpooled(rows), n_threads)
+        for name in (MEAN, SPREAD)
     )
     residuals = (training.y[rows, None] - f) / (
         posterior.parameters["sigma"].ravel()[draws] * np.exp(log_spread)

@@ -26,3 +26,10 @@ class TrainingSet(NamedTuple):
     y: np.ndarray  # In a regression, float64 with (weighted) mean 0 and variance 1, or all zeros.
     weights: np.ndarray | None  # float64, positive, with mean 1. A row's noise variance is σ² / weight.
     factors: tuple[Factor, ...] = ()
+
+    def unpooled(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Rows of X to predict at. X itself pools the rarer of many labels, whose effects differ."""
+        X = self.X[rows].copy() if self.factors else self.X[rows]
+        for factor in self.factors:
+            X[:, factor.variable] = np.where(np.isnan(X[:, factor.variable]), np.nan, factor.codes[rows])
+        return X
