@@ -56,7 +56,6 @@ designs:
   defaults_classification_unseen:
     experiment: defaults_classification
     replicates: 5
-    skip: &until_the_classifiers_exist [{method: [xbart_classifier, bart_classifier]}]
     shared:
       method: &classifiers [xbart_classifier, bart_classifier, catboost_classifier]
       data: [frogs, olive, OJ, BEPS, HMDA, hpc_data]
@@ -64,7 +63,6 @@ designs:
   defaults_classification_tuning:
     experiment: defaults_classification
     replicates: 2
-    skip: *until_the_classifiers_exist
     shared:
       method: *classifiers
       data:

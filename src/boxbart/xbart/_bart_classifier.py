@@ -28,17 +28,8 @@ class BARTClassifier(ForestClassifier, BARTSampling):
         Trees in each forest: by default 100, or more for very many rows.
     xbart_parameters : dict, optional
         Parameters of `XBARTClassifier` for the runs that start the chains.
-    tau : float, optional
-        Fixes the prior variance of a forest's sum, in logits. By default each forest learns its own.
-    drop_copies : bool
-        Whether to leave out, with a warning, rows that repeat others more than chance explains.
-
-    Attributes
-    ----------
-    classes_ : array
-        The labels, sorted. The columns of `predict_proba` are in this order.
-    spread_ : float
-        Below 1 if `predict_proba` is sharper than the mean of the draws. See docs/classifiers.md.
+    tau, drop_copies
+        As for `XBARTClassifier`, which also describes the attributes `classes_` and `spread_`.
     """
 
     _regressor = "BARTRegressor"

@@ -31,4 +31,4 @@ def _compile_kernels(cell: TableCell, score: Callable[[Any, Split], Any], split:
     """Score a small model on a few rows, so that no time includes the kernels of intervals or probabilities."""
     rows = np.arange(_WARM_UP_ROWS)
     few = split.x_train.take(rows, axis=0), split.y_train[rows]
-    score(methods.build(cell, len(rows), seed=0, warm_up=False).set_params(n_trees=2), Split(*few, *few))
+    score(methods.build(cell, len(rows), seed=0).set_params(n_trees=2), Split(*few, *few))

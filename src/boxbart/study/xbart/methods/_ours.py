@@ -14,10 +14,13 @@ def sized(model: Any, request: Request) -> Any:
 def compile_kernels(model: Any, **shortened: Any) -> None:
     """Fit a tiny copy, which needs the same kernels as the model."""
     import numpy as np
-    from sklearn.base import clone
+    import pandas as pd
+    from sklearn.base import clone, is_classifier
 
-    x = np.random.default_rng(0).random((20, 2))
-    tiny = clone(model).set_params(n_trees=2, **shortened).fit(x, x[:, 0])
+    # A column of this many labels gets effects, which have a kernel of their own.
+    x = pd.DataFrame({"x": np.random.default_rng(0).random(60), "group": pd.Categorical(np.arange(60) % 30)})
+    y = x["x"] > 0.5 if is_classifier(model) else x["x"]
+    tiny = clone(model).set_params(n_trees=2, **shortened).fit(x, y)
     tiny.predict(x)
     tiny.predict_draws(x)
 

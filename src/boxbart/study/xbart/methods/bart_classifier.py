@@ -2,14 +2,24 @@
 
 from typing import Any
 
-from boxbart.study.xbart.methods import Request, bart
-from boxbart.study.xbart.methods._ours import sized
+from boxbart.study.xbart.methods import Preset, Request, number
+from boxbart.study.xbart.methods._ours import compile_kernels, seconds_per_tree, sized
 
 LIBRARY = "boxbart"
-cost = bart.cost
 
 
 def build(request: Request) -> Any:
     from boxbart.xbart import BARTClassifier
 
-    return sized(BARTClassifier(), request)
+    model = sized(BARTClassifier(), request)
+    if request.warm_up:
+        compile_kernels(model, n_chains=1, n_draws=2, burn_in=1)
+    return model
+
+
+def cost(n: int, p: int, preset: Preset) -> tuple[float, float]:
+    trees, chains = number(preset, "n_trees", 100), number(preset, "n_chains", 4)
+    draws = number(preset, "n_draws", 250)
+    start = 30 * seconds_per_tree(n, p, adaptive=False)
+    chain = (number(preset, "burn_in", 100) + draws) * (2e-9 * n + 1.5e-6)
+    return trees * chains * (start + chain), 1e-6 * trees * (3 * n + 100 * chains * draws)
