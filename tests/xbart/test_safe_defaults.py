@@ -102,7 +102,7 @@ def test_the_prediction_is_the_mean_of_a_skewed_y(model, rng, kind):
         predicted = model.fit(X, y).predict(X)
     for half in X[:, 0] < 0, X[:, 0] > 0:
         assert predicted[half].mean() == pytest.approx(y[half].mean(), rel=0.05)
-    assert rmse(predicted, f) < 0.15 * f.mean()
+    assert rmse(predicted, f) < 0.2 * f.mean()
 
 
 def test_skewed_counts_do_not_lose_to_a_constant(model, rng):

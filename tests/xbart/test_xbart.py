@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from boxbart.xbart import XBARTRegressor, default_n_trees
+from boxbart.xbart._training import TrainingSet
 
 both_schemes = pytest.mark.parametrize("cutpoints", ["binned", "adaptive"])
 
@@ -40,6 +41,29 @@ def test_mtry_applies_after_the_given_number_of_sweeps():
         for mtry in (None, 2)
     )
     assert (every == few).all(axis=0).tolist() == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("shape", "expected"), [((10_000, 30), (100, 6)), ((500, 500), (30, 500)), ((250_000, 1), (143, 1))]
+)
+def test_the_automatic_settings_follow_the_tables_shape(shape, expected):
+    settings = XBARTRegressor()._settings(TrainingSet(np.empty(shape), None, None, None))
+    assert (settings.n_trees, settings.mtry) == expected
+
+
+def test_the_defaults_beat_the_2019_settings_and_keep_an_interaction():
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(12_000, 30))
+        f = 5 * np.sin(3 * X[:, 0]) + 2 * X[:, 1] ** 2 + 3 * X[:, 2] * X[:, 3]
+        y = f[:10_000] + f.std() * rng.normal(size=10_000)
+        ours, papers = (
+            rmse(
+                XBARTRegressor(random_state=0, **settings).fit(X[:10_000], y).predict(X[10_000:]), f[10_000:]
+            )
+            for settings in ({}, {"n_trees": None, "tau": 0.3, "mtry": "sqrt", "robust": False})
+        )
+        assert ours < min(papers, 1.2)  # The interaction alone has a standard deviation of 3.
 
 
 def test_the_default_number_of_trees_is_the_papers_above_a_floor():

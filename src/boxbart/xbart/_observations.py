@@ -10,7 +10,7 @@ from boxbart.xbart._learned import SPREAD
 from boxbart.xbart._mcmc.priors import FEW_ROWS
 from boxbart.xbart._posterior import Posterior
 from boxbart.xbart._predict import predict_draws
-from boxbart.xbart._shape import GAUSSIAN, Shape, learn_shape, log_density, transform
+from boxbart.xbart._shape import GAUSSIAN, OPTIMISM, Shape, learn_shape, log_density, transform
 from boxbart.xbart._training import TrainingSet
 
 _MOST_ROWS_FOR_SHAPE = 20_000
@@ -63,7 +63,9 @@ def shape_of_residuals(
     """From evenly spaced draws, and on large data some of the rows. σ is still that of the standardised y."""
     n_rows = len(training.y)
     if n_rows < FEW_ROWS:
-        return GAUSSIAN._replace(bounds=bounds)
+        # With fewer rows, σ's prior takes over more of the allowance.
+        widening = 1 + OPTIMISM * n_rows / FEW_ROWS**2
+        return Shape(GAUSSIAN.levels, GAUSSIAN.quantiles * widening, bounds)
     rows = np.random.default_rng(0).choice(n_rows, min(n_rows, _MOST_ROWS_FOR_SHAPE), replace=False)
     count = int(np.clip(_RESIDUALS_FOR_SHAPE // len(rows), 25, 100))
     draws = np.unique(np.linspace(0, posterior.n_draws - 1, count).astype(int))

@@ -13,6 +13,7 @@ from scipy.special import ndtr, ndtri
 KNOTS = np.arange(-8, 9) / 2  # Of z. Beyond them T goes straight on.
 _MIDDLE = len(KNOTS) // 2
 _MOST_LEVELS = 9
+OPTIMISM = 7  # Residuals of n rows understate the errors on new ones by about this over n.
 # A slope is shrunk as if this many rows spoke for the Gaussian, or at one level for the shape of all rows.
 _PRIOR_ROWS, _PRIOR_ROWS_AT_A_LEVEL = 10, 20
 
@@ -84,7 +85,7 @@ def learn_shape(predictions: np.ndarray, residuals: np.ndarray, bounds: np.ndarr
         quantiles.append(
             _shrunk_quantiles(ordered[near], weights[near], effective_rows, overall, _PRIOR_ROWS_AT_A_LEVEL)
         )
-    table = np.array(quantiles)
+    table = np.array(quantiles) * (1 + OPTIMISM / n_rows)
     return Shape(np.array(levels), table - transform(table, even_normals(4000)).mean(axis=1)[:, None], bounds)
 
 

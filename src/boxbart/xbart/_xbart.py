@@ -45,8 +45,8 @@ class XBARTRegressor(ForestRegressor, XBARTSampling):
         Fixes the prior variance of leaf values at tau · Var(y) / n_trees; the 2019 paper has 0.3.
         By default it is redrawn after each sweep.
     mtry : int, "auto", "sqrt" or None
-        A node looks at this many variables, drawn by how much the forest uses them. "auto" is √p rounded up,
-        "sqrt" the 2019 paper's √p rounded, and None is all.
+        A node looks at this many variables, drawn by how much the forest uses them. "sqrt" is the 2019
+        paper's √p, and None is all. "auto" is √p too, times 30 p / n where that is above 1.
     mtry_after : int, optional
         The first sweeps, in which nodes look at all variables whatever `mtry` is. By default `burn_in`.
     no_split_weight : float

@@ -36,6 +36,13 @@ def _tree_count(n_trees: int | str | None, n_rows: int, n_variables: int) -> int
     return int(n_trees or default_n_trees(n_rows))
 
 
+def _variable_count(mtry: int | str | None, n_rows: int, n_variables: int) -> int | None:
+    """With "auto", √p, and more on wide tables: there a forest has too few splits to steer the draw."""
+    if mtry == "auto":
+        return min(math.ceil(math.sqrt(n_variables) * max(30 * n_variables / n_rows, 1)), n_variables)
+    return round(math.sqrt(n_variables)) if isinstance(mtry, str) else mtry
+
+
 class XBARTSampling(ForestEstimator):
     """See `XBARTRegressor` for the parameters."""
 
@@ -90,13 +97,12 @@ class XBARTSampling(ForestEstimator):
         self._check_parameters()
         n_rows, n_variables = training.X.shape
         n_trees = _tree_count(self.n_trees, n_rows, n_variables)
-        by_name = {"sqrt": round(math.sqrt(n_variables)), "auto": math.ceil(math.sqrt(n_variables))}
         return Settings(
             n_trees=n_trees,
             prior=xbart_prior(n_trees, self.alpha, self.beta, self.tau),
             n_sweeps=self.n_sweeps,
             burn_in=self.burn_in,
-            mtry=by_name[self.mtry] if isinstance(self.mtry, str) else self.mtry,
+            mtry=_variable_count(self.mtry, n_rows, n_variables),
             mtry_after=self.burn_in if self.mtry_after is None else self.mtry_after,
             no_split_weight=self.no_split_weight,
         )

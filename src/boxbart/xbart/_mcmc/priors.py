@@ -29,12 +29,12 @@ def adaptive_prior(
 ) -> Prior:
     """The papers' τ and λ become guesses that the data can overrule."""
     prior = papers_prior(training, n_trees, alpha, beta, k, nu, q)
-    least_tau, tau_nu = leaf_variance(np.array([0, _LEAST_RANGE]), k, n_trees), 5.0
+    least_tau, tau_nu = leaf_variance(np.array([0, _LEAST_RANGE]), k, n_trees), 20.0
     prior = prior._replace(tau=least_tau, tau_nu=tau_nu, tau_squares=tau_nu * max(prior.tau, least_tau))
     if len(training.y) >= FEW_ROWS:
         return prior._replace(lambda_shape=1.0)
     # Trees can pass through a few rows, but miss what lies between and beyond them. σ has to allow for that.
-    return prior._replace(lambda_=prior.lambda_ + 2 * (1 - len(training.y) / FEW_ROWS) ** 2)
+    return prior._replace(lambda_=prior.lambda_ + 3 * (1 - len(training.y) / FEW_ROWS) ** 4)
 
 
 def leaf_variance(y: np.ndarray, k: float, n_trees: int) -> float:
