@@ -7,7 +7,8 @@ import yaml
 from workflow.harness import CHECKOUT
 
 from boxbart.report.reference import OUTLINE_FILE, redraw
-from boxbart.study.plan import Plan
+from boxbart.study.config import load_config
+from boxbart.study.designs import all_cells
 
 REFERENCE = CHECKOUT / "reports/reference"
 OUTLINE = json.loads((REFERENCE / OUTLINE_FILE).read_text(encoding="utf-8"))
@@ -21,10 +22,10 @@ def test_its_rows_still_give_its_verdicts(tmp_path):
 
 def test_it_holds_the_runs_of_its_config():
     changes = yaml.safe_load((CHECKOUT / "config/reference.yaml").read_text(encoding="utf-8"))
-    planned = Plan.load(CHECKOUT / "config", changes).units
+    config = load_config(CHECKOUT / "config", changes)
     for name in (design["name"] for design in OUTLINE["designs"]):
         stored = pd.read_parquet(REFERENCE / f"data/{name}.parquet", columns=["unit"])
-        assert stored["unit"].nunique() == len(planned[name]), name
+        assert stored["unit"].nunique() == sum(replicates for _, replicates in all_cells(config, name)), name
 
 
 def test_it_is_small_and_names_a_clean_commit():

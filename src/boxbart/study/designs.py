@@ -19,14 +19,15 @@ def cells(config: Config, name: str) -> list[Cell]:
 
 def replicated_cells(config: Config, name: str) -> list[tuple[Cell, int]]:
     """The same, each with its number of replicates."""
-    return [(cell, replicates) for cell, replicates in _all_cells(config, name) if not cell.missing_library()]
+    return [(cell, replicates) for cell, replicates in all_cells(config, name) if not cell.missing_library()]
 
 
 def missing_libraries(config: Config, name: str) -> list[str]:
-    return sorted({library for cell, _ in _all_cells(config, name) if (library := cell.missing_library())})
+    return sorted({library for cell, _ in all_cells(config, name) if (library := cell.missing_library())})
 
 
-def _all_cells(config: Config, name: str) -> list[tuple[Cell, int]]:
+def all_cells(config: Config, name: str) -> list[tuple[Cell, int]]:
+    """Likewise, with the cells whose library is missing."""
     design = config.designs[name]
     if design.experiment not in EXPERIMENTS:
         hint = suggest(design.experiment, EXPERIMENTS)
