@@ -35,3 +35,4 @@ designs:
   xbart_default_intervals: {replicates: 1, skip: [{n: 30000, kappa: 2}]}
   xbart_default_accuracy: {replicates: 3}
   xbart_user_tables: {replicates: 5}
+  xbart_user_classes: {replicates: 5}

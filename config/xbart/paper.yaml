@@ -178,6 +178,26 @@ methods:
     label: Histogram boosting
     estimator: histogram_boosting
 
+  # For a user's table of classes. Ours and CatBoost's are in config/defaults.
+  xgboost_classifier:
+    label: XGBoost classifier
+    estimator: xgboost_classifier
+  lightgbm_classifier:
+    label: LightGBM classifier
+    estimator: lightgbm_classifier
+    parameters: {num_leaves: 8, n_estimators: 5000, folds: 1, patience: 50}
+  random_forest_classifier:
+    label: Random forest classifier
+    estimator: random_forest_classifier
+    parameters: {n_estimators: 500}
+  neural_network_classifier:
+    label: Neural network classifier
+    estimator: neural_network_classifier
+    parameters: {hidden_layer_sizes: [256, 256], early_stopping: true}
+  histogram_boosting_classifier:
+    label: Histogram boosting classifier
+    estimator: histogram_boosting_classifier
+
 designs:
   xbart2019_accuracy: # Table 3
     experiment: xbart_simulated
@@ -355,5 +375,14 @@ designs:
     replicates: 20
     shared:
       source: user
-      data: $tables
+      data: $number_tables
       method: [xbart_default, bart_default, xgboost_tuned, xgboost, lightgbm, random_forest, neural_network, histogram_boosting, $regressors]
+
+  xbart_user_classes:
+    experiment: xbart_classes
+    replicates: 20
+    shared:
+      source: user
+      data: $class_tables
+      method: [xbart_classifier, bart_classifier, catboost_classifier, xgboost_classifier, lightgbm_classifier,
+               random_forest_classifier, neural_network_classifier, histogram_boosting_classifier]

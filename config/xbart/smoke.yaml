@@ -14,7 +14,11 @@ methods:
   xgboost: &few_trees {parameters: {n_estimators: 10}}
   lightgbm: *few_trees
   random_forest: *few_trees
-  neural_network: {parameters: {hidden_layer_sizes: [16], learning_rate_init: 0.05, n_iter_no_change: 2}}
+  xgboost_classifier: *few_trees
+  lightgbm_classifier: *few_trees
+  random_forest_classifier: *few_trees
+  neural_network: &small_network {parameters: {hidden_layer_sizes: [16], learning_rate_init: 0.05, n_iter_no_change: 2}}
+  neural_network_classifier: *small_network
 
 designs:
   xbart2019_bart: &tiny {replicates: 2, override: {n: 200, p: 10, function: [trig_poly, max], kappa: 1}}
@@ -44,3 +48,4 @@ designs:
   xbart_default_intervals: *tiny
   xbart_default_accuracy: *two_sets
   xbart_user_tables: {replicates: 2}
+  xbart_user_classes: {replicates: 2}

@@ -70,6 +70,8 @@ def planned(scale):
         name: _rows(design.experiment, designs.cells(config, name)) for name, design in config.designs.items()
     }
     tables["xbart_user_tables"] = tables["xbart2023_real"].assign(source="user").query("data == 'engel'")
+    of_wine = tables["defaults_classification_tuning"].query("data == 'wine'")
+    tables["xbart_user_classes"] = of_wine.drop(columns="part").assign(source="user", content="", classes=3)
     return InMemory(experiments, PUBLISHED, tables=tables)
 
 

@@ -13,7 +13,7 @@ from boxbart.report.items import Results, item
     "xbart-user-tables-read",
     "",
     "How your tables were read",
-    ["xbart_user_tables"],
+    ["xbart_user_tables", "xbart_user_classes"],
     published_only=True,
 )
 def how_read(results: Results) -> tuple[pd.DataFrame, str]:

@@ -36,7 +36,7 @@ def test_the_config_s_keys_are_the_reader_s():
 @pytest.mark.parametrize("name", ["clean", "unlabelled-sum", "european-dates", "identifier"])
 def test_a_table_is_known_by_its_values_alone(name):
     table = UserTable(path=SAMPLES / f"{name}.csv", target="price")
-    assert user.summarise("mine", table) == (CONTENT, 30, 4)
+    assert user.summarise("mine", table) == (CONTENT, 30, 4, 0)
     user.prepare("mine", table, CONTENT, "out.parquet")
     values = prepared.read("out.parquet")
     assert values.iloc[0].tolist() == [62000, pd.Timestamp("2023-01-17").timestamp(), -6, 2.11, "c0"]
@@ -71,7 +71,9 @@ def test_a_table_that_changes_during_the_run_is_refused():
 REFUSED = {
     "'12x' in row 2": CLEAN.replace("2.11", "12x"),
     "'rate' reaches 1e\\+99": CLEAN.replace("2.11", "1e99"),
-    "must hold numbers, not labels": TABLE.assign(price=["high", "low"] * 15).to_csv(index=False),
+    "repeat too seldom": TABLE.assign(price=["high"] * 28 + ["low"] * 2).to_csv(index=False),
+    "needs 4 rows a class": TABLE.assign(price=[*"abcdefghij"] * 3).to_csv(index=False),
+    "has 101 labels": "x,price\n" + "".join(f"{n % 7},t{n % 101}\n" for n in range(900)),
     "is constant": TABLE.assign(price=1).to_csv(index=False),
     "has 3 rows": TABLE[:3].to_csv(index=False),
     "'town' has 300 categories": "town,price\n" + "".join(f"t{n % 300},{n}\n" for n in range(900)),

@@ -38,6 +38,10 @@ class TableCell(MethodCell):
     def shape(self) -> tuple[int, int]:
         return self.rows, self.predictors
 
+    @property
+    def n_classes(self) -> int:
+        return self.listed[self.data].classes
+
     def problem_settings(self) -> dict[str, Any]:
         return self.model_dump(include={"source", "data"})
 
@@ -53,3 +57,4 @@ class RegressionCell(TableCell):
 
 class ClassificationCell(TableCell):
     listed = tables.CLASSIFICATION
+    classifies = True

@@ -3,6 +3,7 @@
 from boxbart.study.defaults.cells import ClassificationCell, RegressionCell
 from boxbart.study.experiment import Experiment
 from boxbart.study.xbart.costs import cost
+from boxbart.study.xbart.experiments import CLASSIFICATION
 
 _TIMES = {"seconds": float, "cpu_seconds": float, "threads": int}
 _INTERVALS = (
@@ -14,7 +15,6 @@ _INTERVALS = (
     "coverage_upper",
 )
 _REGRESSION = dict.fromkeys(("rmse", *_INTERVALS), float) | _TIMES
-_CLASSIFICATION = {"classes": int, "log_loss": float, "error_rate": float} | _TIMES
 
 EXPERIMENTS = tuple(
     Experiment(
@@ -22,6 +22,6 @@ EXPERIMENTS = tuple(
     )
     for name, cell, results in (
         ("defaults_regression", RegressionCell, _REGRESSION),
-        ("defaults_classification", ClassificationCell, _CLASSIFICATION),
+        ("defaults_classification", ClassificationCell, CLASSIFICATION),
     )
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
@@ -20,6 +20,7 @@ _COLUMNS_USED = {"linear": 2, "single_index": 10, "trig_poly": 4, "max": 3, "fri
 class MethodCell(Cell):
     """A design names the `method`, and perhaps `changes` to its parameters. The rest is the preset's."""
 
+    classifies: ClassVar[bool] = False
     method: str
     changes: dict[str, Any] = Field(default={})
     label: str
@@ -37,6 +38,16 @@ class MethodCell(Cell):
         if isinstance(changes := settings.get("changes"), dict):
             preset["parameters"] |= changes
         return preset | settings
+
+    @model_validator(mode="after")
+    def _suits_the_target(self) -> Self:
+        is_classifier = methods.classifies(self.estimator)
+        if is_classifier and self.grid:
+            raise ValueError(f"method {self.method!r} is a classifier, and only regressors take a grid")
+        if is_classifier != self.classifies and type(self) is not MethodCell:  # Which is a preset alone.
+            needed = "one of the shipped classifiers" if self.classifies else "a regressor"
+            raise ValueError(f"method {self.method!r} is not {needed}")
+        return self
 
     def seed_settings(self) -> dict[str, Any]:
         return {name: value for name, value in super().seed_settings().items() if name != "pinned"}
@@ -102,13 +113,17 @@ class RealCell(MethodCell):
     folds: int | None = Field(default=None, ge=1, le=5)
     """Test on this many folds of a five-fold cross-validation, and not on a random sixth."""
     shape: tuple[int, int] = Field(exclude=True)
+    n_classes: int = Field(default=0, exclude=True)
 
     @model_validator(mode="before")
     @classmethod
     def _with_data(cls, settings: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
         config: Any = info.context
-        content, *shape = _look_up(config, settings.get("source"), settings.get("data"))
-        return settings | {"content": content, "shape": shape}
+        content, *shape, classes = _look_up(config, settings.get("source"), settings.get("data"))
+        if bool(classes) != cls.classifies:
+            kind, key = ("a class", "$class_tables") if classes else ("a number", "$number_tables")
+            raise ValueError(f"the target of {settings['data']!r} is {kind}; {key} lists such tables")
+        return settings | {"content": content, "shape": shape, "n_classes": classes}
 
     def problem_settings(self) -> dict[str, Any]:
         return self.model_dump(include={"source", "data", "content"})
@@ -121,8 +136,13 @@ class RealCell(MethodCell):
         return (*super().late_modules(), *reader)
 
 
-def _look_up(config: Config, source: object, name: object) -> tuple[str, int, int]:
-    """A hash of the data, its rows and its predictors."""
+class ClassesCell(RealCell):
+    classifies = True
+    folds: None = Field(default=None, exclude=True)
+
+
+def _look_up(config: Config, source: object, name: object) -> tuple[str, int, int, int]:
+    """A hash of the data, its rows, its predictors and its classes."""
     if source == "user":
         from boxbart.study.xbart.data.user import summarise
 
@@ -134,9 +154,10 @@ def _look_up(config: Config, source: object, name: object) -> tuple[str, int, in
             uci_sets.content(config.uci_folder, name),
             uci_sets.SETS[name].rows,
             uci_sets.SETS[name].predictors,
+            0,
         )
     shipped = bundled.SETS[_one_of(bundled.SETS, name, "bundled data set")]
-    return "", shipped.rows, shipped.predictors
+    return "", shipped.rows, shipped.predictors, 0
 
 
 def _one_of(known: Iterable[str], name: object, what: str) -> str:

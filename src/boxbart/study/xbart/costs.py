@@ -20,5 +20,7 @@ def cost(cell: SimulatedCell | RealCell) -> Cost:
         threads = min(math.ceil(seconds / LONG_SECONDS), methods.grid_points(cell), MAX_THREADS)
     elif cell.grid:
         seconds *= 1 + methods.number(cell, "folds", 5) * methods.grid_points(cell)
+    if (classes := getattr(cell, "n_classes", 0)) > 2:
+        seconds, megabytes = classes * seconds, classes * megabytes
     seconds *= getattr(cell, "folds", None) or 1
     return Cost(0.02 + seconds / threads, _START_MEGABYTES + 30e-6 * n * p + threads * megabytes, threads)

@@ -1,7 +1,7 @@
 """The XBART experiments."""
 
 from boxbart.study.experiment import Experiment
-from boxbart.study.xbart.cells import PosteriorCell, RealCell, SimulatedCell
+from boxbart.study.xbart.cells import ClassesCell, PosteriorCell, RealCell, SimulatedCell
 from boxbart.study.xbart.costs import cost
 
 _PACKAGE = "boxbart.study.xbart"
@@ -15,6 +15,8 @@ _INTERVALS = {
     **_TIMES,
     "xbart_seconds": float,
 }
+_SHAPE = {"rows": int, "predictors": int}
+CLASSIFICATION = {"classes": int, "log_loss": float, "error_rate": float} | _TIMES
 _TRACES = {"chain": int, "draw": int, "sigma": float, "rmse": float, "rhat_sigma": float, "rhat_f": float}
 
 EXPERIMENTS = tuple(
@@ -23,6 +25,7 @@ EXPERIMENTS = tuple(
         ("xbart_simulated", SimulatedCell, "simulated:accuracy", _ACCURACY),
         ("xbart_intervals", PosteriorCell, "simulated:intervals", _INTERVALS),
         ("xbart_traces", PosteriorCell, "simulated:traces", _TRACES),
-        ("xbart_real", RealCell, "real:accuracy", _ACCURACY | {"rows": int, "predictors": int}),
+        ("xbart_real", RealCell, "real:accuracy", _ACCURACY | _SHAPE),
+        ("xbart_classes", ClassesCell, "classes:accuracy", CLASSIFICATION | _SHAPE),
     )
 )

@@ -12,7 +12,7 @@ from boxbart.study.xbart.data.keys import UserTable
 
 
 class Method(ReadsFiles):
-    """A named preset of a regression method."""
+    """A named preset of a method."""
 
     label: str
     """Its name in the report; by default its key."""
@@ -45,6 +45,18 @@ class XbartKeys(Strict):
     @property
     def presets(self) -> dict[str, Method]:
         return self.methods | self.regressors
+
+    @property
+    def class_tables(self) -> dict[str, UserTable]:
+        """Those whose target is a class. Finding out reads each table once."""
+        from boxbart.study.xbart.data.user import summarise
+
+        return {name: table for name, table in self.tables.items() if summarise(name, table).classes}
+
+    @property
+    def number_tables(self) -> dict[str, UserTable]:
+        others = self.class_tables
+        return {name: table for name, table in self.tables.items() if name not in others}
 
     @field_validator("methods", "regressors", mode="before")
     @classmethod

@@ -24,10 +24,13 @@ def accuracy(cell: Any, recipe: dict[str, Any], seed: int) -> list[dict[str, Any
     return [_pooled([measure(cell, split, seed + number) for number, split in enumerate(splits)]) | shape]
 
 
-def random_split(table: pd.DataFrame, seed: int) -> Split:
-    test, train = np.split(
-        np.random.default_rng(seed).permutation(len(table)), [int(len(table) * TEST_SHARE)]
-    )
+def random_split(table: pd.DataFrame, seed: int, kept_of_each_class: int = 0) -> Split:
+    """Tests on a sixth of the rows, but never on the last of a class that are to be kept for training."""
+    order = np.random.default_rng(seed).permutation(len(table))
+    if kept_of_each_class:
+        is_kept = table.take(order).groupby("y").cumcount(ascending=False) < kept_of_each_class
+        order = order[np.argsort(is_kept.to_numpy(), kind="stable")]
+    test, train = np.split(order, [int(len(table) * TEST_SHARE)])
     return _split(table, train, test)
 
 

@@ -17,11 +17,16 @@ def file(source: str, name: str, content: str) -> str:
     return (UCI_FILE if source == "uci" else USER_FILE).format(name=name, content=content)
 
 
-def assemble(target: "pd.Series", predictors: "Iterable[pd.Series]") -> "pd.DataFrame":
-    """Names and labels are left behind: no method needs them, and some libraries refuse some of them."""
+def assemble(
+    target: "pd.Series", predictors: "Iterable[pd.Series]", has_classes: bool = False
+) -> "pd.DataFrame":
+    """Names and labels are left behind: no method needs them, and some libraries refuse some of them.
+
+    Classes are numbered from 0, and only then is `y` a column of integers.
+    """
     import pandas as pd
 
-    columns = {"y": as_floats(target)}
+    columns = {"y": target.factorize()[0] if has_classes else as_floats(target)}
     for number, values in enumerate(predictors, start=1):
         if values.dtype.kind in "biufMm":
             columns[f"x{number}"] = as_floats(values, origin_of(values))

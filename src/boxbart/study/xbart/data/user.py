@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from boxbart.tables import Note
 
 MIN_ROWS = 24
+MAX_CLASSES = 100
+"""What our classifiers take."""
+MIN_ROWS_PER_CLASS = 4
+MIN_ROWS_OF_TWO_CLASSES = 3
 MAX_COMPARED_CATEGORIES = 255
 """What scikit-learn's histogram boosting takes."""
 
@@ -31,6 +35,8 @@ class Summary(NamedTuple):
     """A hash of the values as read, so that saving them in another form reruns nothing."""
     rows: int
     predictors: int
+    classes: int
+    """0 if the target is a number."""
 
 
 def load(name: str, table: UserTable) -> "tuple[pd.DataFrame, list[Note]]":
@@ -43,7 +49,11 @@ def load(name: str, table: UserTable) -> "tuple[pd.DataFrame, list[Note]]":
         raise StudyError(f"config: tables.{name}: {error}") from None
     if obstacle := _obstacle(values, table.target):
         raise StudyError(f"config: tables.{name}: {table.path}: {obstacle}.")
-    return prepared.assemble(values.pop(table.target), (column for _, column in values.items())), notes
+    target = values.pop(table.target)
+    if set(target.unique()) == {0, 1} and not _is_class(target):
+        _log.warning("tables.%s: the target is 0 or 1. List it under `categorical` to classify.", name)
+    predictors = (column for _, column in values.items())
+    return prepared.assemble(target, predictors, has_classes=_is_class(target)), notes
 
 
 def summarise(name: str, table: UserTable) -> Summary:
@@ -91,18 +101,33 @@ def _summary(values: "pd.DataFrame") -> Summary:
     import pandas as pd
 
     hashes = pd.util.hash_pandas_object(values).to_numpy().astype("<u8")
-    return Summary(hashlib.sha256(hashes.tobytes()).hexdigest()[:16], len(values), values.shape[1] - 1)
+    classes = values["y"].nunique() if values["y"].dtype.kind == "i" else 0
+    return Summary(
+        hashlib.sha256(hashes.tobytes()).hexdigest()[:16], len(values), values.shape[1] - 1, classes
+    )
+
+
+def _is_class(target: "pd.Series") -> bool:
+    return target.dtype == "category" or target.dtype.kind == "b"
 
 
 def _obstacle(values: "pd.DataFrame", target: str) -> str | None:
     """What keeps a table that could be read out of the comparison."""
     if len(values) < MIN_ROWS:
         return f"the table has {len(values)} rows, and the comparison needs at least {MIN_ROWS}"
-    if values[target].dtype == "category":
-        labels = values[target].cat.categories[:3].tolist()
-        return f"the target {target!r} must hold numbers, not labels such as {labels}: the study compares regressions"
     if values[target].nunique() == 1:
         return f"the target {target!r} is constant"
+    if _is_class(values[target]):
+        sizes = values[target].value_counts()
+        labels, classes = sizes.index[:3].tolist(), (sizes > 0).sum()
+        if classes > MAX_CLASSES:
+            return f"the target {target!r} has {classes:,} labels, such as {labels}; the limit is {MAX_CLASSES} classes"
+        if sizes.iloc[1] < MIN_ROWS_OF_TWO_CLASSES or classes > len(values) / MIN_ROWS_PER_CLASS:
+            return (
+                f"the target {target!r} has labels, such as {labels}, that repeat too seldom for classes. "
+                f"The comparison needs {MIN_ROWS_PER_CLASS} rows a class on average, "
+                f"and two classes of {MIN_ROWS_OF_TWO_CLASSES}"
+            )
     for name, column in values.items():
         if column.dtype != "category":
             if (largest := np.nanmax(np.abs(as_floats(column)))) > np.finfo(np.float32).max:

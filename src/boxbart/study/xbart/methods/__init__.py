@@ -1,10 +1,12 @@
-"""The one interface to all regression methods.
+"""The one interface to all methods of regression and classification.
 
 A method is a module of this package, found by its name, so that editing one reruns no other. It has
 
 - `LIBRARY`, the package without which it is left out of the plan;
 - `build(request)`, which imports that library and returns an unfitted model with `fit` and `predict`;
 - `cost(n, p, preset)`, the seconds and megabytes that a fit is expected to need.
+
+A classifier's name ends in `_classifier`, and its model has `predict_proba`. Its cost is that of two classes.
 
 A preset's grid is searched by cross-validation, unless the module sets `TUNES_ITSELF` and does that in `build`.
 An estimator that is named by its import path goes through `_imported`.
@@ -82,6 +84,10 @@ def build(preset: Preset, rows: int, seed: int, warm_up: bool = True) -> Any:
 
         return Tuned(method.build, request)
     return method.build(request)
+
+
+def classifies(estimator: str) -> bool:
+    return estimator in names() and estimator.endswith("_classifier")
 
 
 def tunes_itself(estimator: str) -> bool:

@@ -18,12 +18,13 @@ class Validated:
         self.folds, self.patience = folds, patience
 
     def fit(self, x: Any, y: np.ndarray) -> Self:
-        from sklearn.base import clone
+        from sklearn.base import clone, is_classifier
         from sklearn.model_selection import ParameterGrid
 
-        # Penalties such as gamma are in squared units of y, so a grid suits only one scale.
-        self.offset_, self.scale_ = y.mean(), y.std() or 1
-        y = (y - self.offset_) / self.scale_
+        if not is_classifier(self.model):
+            # Penalties such as gamma are in squared units of y, so a grid suits only one scale.
+            self.offset_, self.scale_ = y.mean(), y.std() or 1
+            y = (y - self.offset_) / self.scale_
 
         def validate(point: dict[str, Any]) -> np.ndarray:
             outcomes = []
@@ -42,6 +43,9 @@ class Validated:
 
     def predict(self, x: Any) -> np.ndarray:
         return self.offset_ + self.scale_ * self.model.predict(x).astype(float)
+
+    def predict_proba(self, x: Any) -> np.ndarray:
+        return self.model.predict_proba(x)
 
 
 def boosting(model: Any, stop_early: Any, request: Request) -> Any:

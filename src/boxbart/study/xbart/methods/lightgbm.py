@@ -1,5 +1,6 @@
 """LightGBM."""
 
+from functools import partial
 from typing import Any
 
 from boxbart.study.xbart.methods import Preset, Request
@@ -10,17 +11,23 @@ TUNES_ITSELF = True
 
 
 def build(request: Request) -> Any:
-    from lightgbm import Dataset, LGBMRegressor, early_stopping, train
+    from lightgbm import LGBMRegressor
 
-    def stop_early(model: Any, training: tuple, validation: tuple, patience: int) -> tuple[float, int]:
-        settings = {name: value for name, value in model.get_params().items() if value is not None}
-        rounds, stop = settings.pop("n_estimators"), early_stopping(patience, verbose=False)
-        data = Dataset(*training)
-        held_out = [data.create_valid(*validation)]
-        booster = train(settings | {"metric": "l2"}, data, rounds, held_out, callbacks=[stop])
-        return booster.best_score["valid_0"]["l2"], booster.best_iteration
+    model = LGBMRegressor(verbose=-1, force_col_wise=True)
+    return boosting(model, partial(stop_early, loss={"metric": "l2"}), request)
 
-    return boosting(LGBMRegressor(verbose=-1, force_col_wise=True), stop_early, request)
+
+def stop_early(
+    model: Any, training: tuple, validation: tuple, patience: int, loss: dict[str, Any]
+) -> tuple[float, int]:
+    from lightgbm import Dataset, early_stopping, train
+
+    settings = {name: value for name, value in model.get_params().items() if value is not None}
+    rounds, stop = settings.pop("n_estimators"), early_stopping(patience, verbose=False)
+    data = Dataset(*training)
+    booster = train(settings | loss, data, rounds, [data.create_valid(*validation)], callbacks=[stop])
+    (error,) = booster.best_score["valid_0"].values()
+    return error, booster.best_iteration
 
 
 def cost(n: int, p: int, preset: Preset) -> tuple[float, float]:

@@ -10,14 +10,20 @@ LIBRARY = "sklearn"
 
 def build(request: Request) -> Any:
     from sklearn.compose import TransformedTargetRegressor
-    from sklearn.impute import SimpleImputer
     from sklearn.neural_network import MLPRegressor
+    from sklearn.preprocessing import StandardScaler
+
+    network = on_standardised(configured(MLPRegressor(), request))
+    return TransformedTargetRegressor(network, transformer=StandardScaler())
+
+
+def on_standardised(network: Any) -> Any:
+    from sklearn.impute import SimpleImputer
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 
     numbers = make_pipeline(SimpleImputer(add_indicator=True), StandardScaler())
-    network = make_pipeline(indicators(numbers), configured(MLPRegressor(), request))
-    return TransformedTargetRegressor(network, transformer=StandardScaler())
+    return make_pipeline(indicators(numbers), network)
 
 
 def cost(n: int, p: int, preset: Preset) -> tuple[float, float]:
