@@ -66,6 +66,12 @@ def test_rows_that_are_equal_by_chance_are_no_copies(rng, n_levels, respond):
     assert not copies(X, respond(X[:, 0], rng).astype(float)).any()
 
 
+def test_a_grid_without_noise_has_no_copies(rng):
+    labels, grid = np.arange(400.0)[:, None] % 40, rng.integers(5, size=(1000, 3)) / 2
+    assert not copies(labels, np.sin(labels[:, 0])).any()
+    assert not copies(grid, np.sin(grid @ [1, 5, 25])).any()
+
+
 @pytest.mark.parametrize("values", [[1e6], [-1e300], [999_999] * 8, [1e4, -1e6]])
 def test_gross_outliers_are_named_and_harm_no_other_row(model, rng, values):
     X, weights = rng.normal(size=(2000, 3)), np.arange(2000) > 2

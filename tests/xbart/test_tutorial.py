@@ -15,5 +15,6 @@ def test_the_tutorial(tmp_path, monkeypatch):
         exec(block, names)
     assert names["quick"].score(names["test"], names["true_rent"][2500:]) > 0.98
     assert names["coverage"] == pytest.approx(0.95, abs=0.03)
+    assert names["widths"].iloc[2] > 1.8 * names["widths"].iloc[0]
     assert names["lift_interval"] == pytest.approx(150, abs=40)
     assert (names["restored"].predict(names["test"]) == names["model"].predict(names["test"])).all()

@@ -224,6 +224,9 @@ class BARTRegressor(ForestRegressor, BARTSampling):
             raise ValueError(f"noise must be 'learned' or 'gaussian'; got {self.noise!r}.")
         return self.noise == "learned"
 
+    def _n_forests(self, training: TrainingSet) -> int:
+        return 2 if self._is_robust() else 1  # The spread has fewer trees, but more working space.
+
     def _xbart(self) -> XBARTRegressor:
         return XBARTRegressor(mtry=None, robust=self._is_robust())
 

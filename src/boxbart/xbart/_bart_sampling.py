@@ -91,7 +91,7 @@ class BARTSampling(ForestEstimator):
             2 * n_rows * n_variables
             + min(n_threads, n_chains) * bytes_per_chain(n_rows, all_trees)
             + n_chains * n_draws * all_trees * _BYTES_PER_STORED_TREE,
-            f"Drawing {n_chains} × {n_draws} forests of {all_trees} trees on {n_rows:,} rows",
+            f"Drawing {n_chains} × {n_draws} times from forests of {n_trees} trees on {n_rows:,} rows",
         )
         require_memory_for_effects(training.factors, n_chains * n_draws)
         prior = self._prior(training, n_trees)

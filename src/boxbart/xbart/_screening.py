@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 
 _LEAST_ROWS = 20  # Fewer show no pattern.
-_MOST_GRID_COPIES = 10
+_MOST_GRID_COPIES = 4
 _OUTLIER_RATIO = 20
 _ROWS_PER_OUTLIER = 100
 _VALUES_PER_BATCH = 1 << 16
@@ -78,10 +78,15 @@ def _always_together(groups: np.ndarray, others: np.ndarray, distinct: np.ndarra
 
 
 def _is_grid(X: np.ndarray, distinct: np.ndarray) -> bool:
-    """Many rows in each of a few combinations of levels: there, one y each means that there is no noise."""
-    return len(X) > _MOST_GRID_COPIES * len(distinct) and all(
-        2 * len(np.unique(column)) < len(distinct) for column in X[distinct].T
-    )
+    """Many rows in each combination of levels: there, one y each means that there is no noise."""
+
+    def has_levels(column: np.ndarray) -> bool:
+        values = np.unique(column[~np.isnan(column)])
+        return 2 * len(values) < len(distinct) or np.array_equal(
+            values, np.arange(len(values))
+        )  # Labels' codes.
+
+    return len(X) > _MOST_GRID_COPIES * len(distinct) and all(map(has_levels, X[distinct].T))
 
 
 def _groups(values: np.ndarray) -> np.ndarray:
