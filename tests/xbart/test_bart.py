@@ -93,7 +93,7 @@ def test_every_chain_starts_from_a_sweep_of_its_own(problem, monkeypatch, n_xbar
 def test_chains_can_start_from_the_last_sweeps_of_a_given_xbart(problem, monkeypatch, tmp_path, cutpoints):
     X, y, f = problem
     given = {"cutpoints": cutpoints, "n_sweeps": 8, "burn_in": 5, "mtry": 2, "no_split_weight": 4.6}
-    xbart, starts = XBARTRegressor(10, random_state=0, **given).fit(X, y), []
+    xbart, starts = XBARTRegressor(10, robust=False, random_state=0, **given).fit(X, y), []
 
     def plant_and_note(chain, predictors, forest, draw):
         plant(chain, predictors, forest, draw)
@@ -105,7 +105,15 @@ def test_chains_can_start_from_the_last_sweeps_of_a_given_xbart(problem, monkeyp
 
     monkeypatch.setattr("boxbart.xbart._bart_sampling.plant", plant_and_note)
     model = BARTRegressor(
-        "xbart", 10, 4, 20, n_xbart_runs=1, xbart_parameters=given, n_cutpoints=100, random_state=0
+        "xbart",
+        10,
+        4,
+        20,
+        noise="gaussian",
+        n_xbart_runs=1,
+        xbart_parameters=given,
+        n_cutpoints=100,
+        random_state=0,
     )
     model.fit(X, y).save(tmp_path / "model")
     assert np.transpose(starts[1:]) * y.std() + y.mean() == pytest.approx(xbart.predict_draws(X))

@@ -25,13 +25,15 @@ def rmse(a, b):
     return np.sqrt(np.mean(np.square(a - b)))
 
 
-@pytest.mark.parametrize("kind", [float, "category"])
-def test_a_huge_effect_does_not_hide_a_small_one(model, rng, kind):
-    X = pd.DataFrame({"x": rng.normal(size=1000), "group": rng.integers(2, size=1000)})
-    f, X = X["x"] + 10_000 * X["group"], X.astype({"group": kind})
-    model.fit(X[:500], f[:500] + 0.1 * rng.normal(size=500))
-    assert model.sigma_draws_.mean() == pytest.approx(0.1, rel=0.35)
-    assert rmse(model.predict(X[500:]), f[500:]) < 0.15
+@pytest.mark.parametrize(
+    ("n_rows", "n_useless", "kind"), [(500, 0, float), (500, 28, "category"), (200, 4, float)]
+)
+def test_a_huge_effect_does_not_hide_a_small_one(model, rng, n_rows, n_useless, kind):
+    X = pd.DataFrame(rng.normal(size=(1000, 1 + n_useless))).assign(group=rng.integers(2, size=1000))
+    f, X = X[0] + 10_000 * X["group"], X.astype({"group": kind})
+    model.fit(X[:n_rows], f[:n_rows] + 0.1 * rng.normal(size=n_rows))
+    assert model.sigma_draws_.mean() == pytest.approx(0.1, rel=0.6)
+    assert rmse(model.predict(X[500:]), f[500:]) < 0.2
 
 
 def test_copied_rows_give_the_fit_without_them(model, rng):

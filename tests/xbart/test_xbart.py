@@ -35,7 +35,7 @@ def test_it_finds_the_function_its_variables_and_the_noise(cutpoints, settings):
 def test_mtry_applies_after_the_given_number_of_sweeps():
     X, y, _ = simulate(300)
     every, few = (
-        XBARTRegressor(n_sweeps=3, burn_in=0, mtry=mtry, mtry_after=1, random_state=0)
+        XBARTRegressor(n_sweeps=3, burn_in=0, robust=False, mtry=mtry, mtry_after=1, random_state=0)
         .fit(X, y)
         .predict_draws(X)
         for mtry in (None, 2)

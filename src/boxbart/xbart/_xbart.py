@@ -106,7 +106,13 @@ class XBARTRegressor(ForestRegressor, XBARTSampling):
         settings = super()._settings(training)
         if not self._is_robust():
             return settings
-        return settings._replace(prior=settings.prior._replace(lambda_=0.1, lambda_shape=1.0))
+        return settings._replace(
+            prior=settings.prior._replace(lambda_=0.1, lambda_shape=1.0),
+            # σ starts high. Splits made by chance then would be cancelled by later trees, on the fitted rows only.
+            first_no_split_weight=1e4,
+            # A node that cannot see the variable behind a huge effect would split on anything else.
+            least_sigma2_for_mtry=3e-3 if self.mtry == "auto" else 0.0,
+        )
 
     def _likelihood(
         self, training: TrainingSet, new_forest: NewForest, generator: np.random.Generator

@@ -44,6 +44,8 @@ class Settings(NamedTuple):
     mtry: int | None = None
     mtry_after: int = 0
     no_split_weight: float = 1.0
+    first_no_split_weight: float = 1.0  # A further factor, in the first sweep.
+    least_sigma2_for_mtry: float = 0.0
 
 
 class AdaptiveCutpoints(NamedTuple):
@@ -126,8 +128,9 @@ class GrowSampler:
     def sweep(self, count: int, keep: bool, report: Report) -> None:
         for _ in range(count):
             before = self.traces[0].used.copy()
-            self._regrow_trees()
-            if self.prior.tau_nu < math.inf:
+            caution = self.settings.first_no_split_weight if self.n_swept == 0 else 1.0
+            self._regrow_trees(caution)
+            if self.prior.tau_nu < math.inf and caution == 1:  # A forest of stumps would shrink τ to nothing.
                 values = self.draws().leaves["value"][before["leaves"][0] :]
                 tau = draw_tau(np.square(values).sum(), len(values), self.prior, self.generator)
                 self.prior = self.prior._replace(tau=tau)
@@ -143,12 +146,13 @@ class GrowSampler:
     def sigma_draws(self) -> np.ndarray:
         return self.traces[0].sigma_draws()
 
-    def _regrow_trees(self) -> None:
+    def _regrow_trees(self, caution: float) -> None:
         """One sweep, in calls short enough for Ctrl-C."""
         settings, grow_trees = self.settings, KERNELS[type(self.schemes[0])]
         n_variables = len(self.growers[0].proposals.weights)
-        mtry = n_variables if self.n_swept < settings.mtry_after else settings.mtry or n_variables
-        search = Search(int(mtry), float(settings.no_split_weight))
+        sees_all = self.n_swept < settings.mtry_after or self.sigma2[0] < settings.least_sigma2_for_mtry
+        mtry = n_variables if sees_all else settings.mtry or n_variables
+        search = Search(int(mtry), float(settings.no_split_weight * caution))
         trees_per_call = max(_VALUES_PER_CALL // (len(self.response) * len(self.layout.variable)), 1)
         for grower in self.growers[1:]:
             grower.sigma2[0] = self.sigma2[0]

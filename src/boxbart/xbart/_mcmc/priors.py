@@ -34,7 +34,7 @@ def adaptive_prior(
     if len(training.y) >= FEW_ROWS:
         return prior._replace(lambda_shape=1.0)
     # Trees can pass through a few rows, but miss what lies between and beyond them. σ has to allow for that.
-    return prior._replace(lambda_=prior.lambda_ + 3 * (1 - len(training.y) / FEW_ROWS) ** 4)
+    return prior._replace(lambda_=prior.lambda_ + 2.5 * (1 - len(training.y) / FEW_ROWS) ** 3)
 
 
 def leaf_variance(y: np.ndarray, k: float, n_trees: int) -> float:

@@ -90,15 +90,12 @@ def _draw_values(
     tree: Tree, merging: int, leaves: GammaLeaves, stream: np.ndarray, changes: np.ndarray
 ) -> None:
     """Draw each leaf's value and note the factor by which its λ changes. The children of `merging` share one."""
-    for index in range(tree.size[0]):
-        node = tree.nodes[index]
-        if node.left > 0 and index != merging:
-            continue
+    for index, node in enumerate(tree.nodes[: tree.size[0]]):
+        before = node.value
         if index > 0 and node.parent == merging:
-            value = tree.nodes[merging].value
-        else:
+            node.value = tree.nodes[merging].value
+        elif node.left == 0 or index == merging:
             rate = leaves.b + leaves.nu * node.partial_sum
-            value = math.log(rate / gamma(stream, leaves.a + leaves.nu * node.n_rows))
+            node.value = math.log(rate / gamma(stream, leaves.a + leaves.nu * node.n_rows))
         if node.left == 0:
-            changes[node.label] = math.exp(node.value - value)
-        node.value = value
+            changes[node.label] = math.exp(before - node.value)
