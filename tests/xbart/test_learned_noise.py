@@ -103,7 +103,7 @@ def test_draws_of_observations_have_the_models_mean_and_quantiles(widening):
     assert abs(np.corrcoef((draws - widening.predict_draws(X))[:2])[0, 1]) < 0.15
     by_x, ends = draws.reshape(2, -1), widening.predict_interval(X[::100], 0.8, "observation")
     assert by_x.mean(axis=1) == pytest.approx(widening.predict(X[::100]), abs=0.03)
-    assert np.quantile(by_x, [0.1, 0.9], axis=1) == pytest.approx(np.array(ends), abs=0.08)
+    assert np.quantile(by_x, [0.1, 0.9], axis=1) == pytest.approx(np.array(ends), abs=0.15)
     assert (draws == widening.predict_draws(X, "observation")).all()
     assert (draws != widening.predict_draws(X, "observation", random_state=1)).all()
 

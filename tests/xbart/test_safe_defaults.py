@@ -113,6 +113,12 @@ def test_the_prediction_is_the_mean_of_a_skewed_y(model, rng, kind):
     assert rmse(predicted, f) < 0.2 * f.mean()
 
 
+def test_rare_amounts_keep_their_mean(model, rng):
+    X = rng.uniform(-1, 1, (2000, 3))
+    y = (rng.random(2000) < 0.03 * np.exp(X[:, 0])) * rng.lognormal(0, 0.5, 2000)
+    assert model.fit(X, y).predict(X).mean() == pytest.approx(y.mean(), rel=0.05)
+
+
 def test_skewed_counts_do_not_lose_to_a_constant(model, rng):
     ratios = []
     for _ in range(4):

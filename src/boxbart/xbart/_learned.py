@@ -22,6 +22,7 @@ _SHAPES = Prior(alpha=0.95, beta=2.0, sigma2=1.0, nu=math.inf, lambda_=1.0, tau=
 # The prior standard deviation of log s(x) is one of these, and exponential with mean 1.
 _PRIOR_SDS = np.geomspace(0.02, 2.0, 32)
 _SWEEPS_PER_TURN, _FIRST_TURNS = 2, 15
+_DAMPING = 0.5
 _GAUSSIAN_DISPERSION = math.pi / 2 - 1  # Var|z| / E²|z|
 _LEAST_ERROR = 0.02  # Of the mean error. Where y is constant, s would otherwise fall without end.
 
@@ -45,7 +46,7 @@ class LearnedNoise(Likelihood):
         self.weights = np.ones(len(self.y)) if training.weights is None else training.weights
         self.mean, self.spread = new_forest(MEAN, self.y, self.weights), SpreadSampler(predictors, generator)
         self.forests = {SPREAD: self.spread, MEAN: self.mean}
-        self.mean_weight = 1.0
+        self.mean_weight, self.shift = 1.0, 0.0
         self.sigma_factors: dict[int, float] = {}  # From each kept draw on: σ over the mean forest's own.
         self.condition(SPREAD)
         for _ in range(_FIRST_TURNS):
@@ -53,9 +54,23 @@ class LearnedNoise(Likelihood):
 
     def condition(self, name: str) -> None:
         if name == SPREAD:
-            errors = np.abs(self.y - self.mean.fitted()) * np.sqrt(self.weights)
-            self.spread.errors = errors + (_LEAST_ERROR * errors.mean() + 1e-12)
-            return
+            self.residuals = self.y - self.mean.fitted()
+            errors = np.abs(self.residuals) * np.sqrt(self.weights)
+            self.spread.errors = np.maximum(errors, _LEAST_ERROR * errors.mean() + 1e-12)
+        else:
+            self._reweigh()
+            self._recentre()
+
+    def _recentre(self) -> None:
+        """A large error raises s and so lowers its own weight, which draws f away from a long tail.
+
+        The response is shifted by the multiple of s that brings the mean residual back to zero.
+        """
+        spreads = np.sqrt(self.spread.variances)
+        self.shift += _DAMPING * float((self.weights * self.residuals).sum() / (self.weights * spreads).sum())
+        self.mean.set_response(self.y + self.shift * spreads)
+
+    def _reweigh(self) -> None:
         variances, squares = self.spread.variances, np.square(self.spread.errors)
         # Where errors are large, f often varies most too. Their full discount would write that off as noise.
         tempered = np.minimum(variances, np.sqrt(variances))
