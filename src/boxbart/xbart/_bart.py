@@ -228,7 +228,10 @@ class BARTRegressor(ForestRegressor, BARTSampling):
         return 2 if self._is_robust() else 1  # The spread has fewer trees, but more working space.
 
     def _xbart(self) -> XBARTRegressor:
-        return XBARTRegressor(mtry=None, robust=self._is_robust())
+        if not self._is_robust():
+            return XBARTRegressor(mtry=None, robust=False)
+        # Sparse proposals make the starts differ more, and short runs must turn to them early.
+        return XBARTRegressor(mtry_after=None if self.xbart_parameters else 4)
 
     def _prior(self, training: TrainingSet, n_trees: int) -> Prior:
         calibrated = adaptive_prior if self._is_robust() else papers_prior
