@@ -39,7 +39,8 @@ designs:
     replicates: 6
     fewer: [{replicates: 2, where: {data: [BiasCorrection, ElectricalStability]}}]
   xbart_cutpoints: {skip: [{n: 250000}]}
-  xbart_default_intervals: {replicates: 3}
+  xbart_default_intervals: {replicates: 2}
+  xbart_default_accuracy: {replicates: 5}
   defaults_regression_unseen: {replicates: 5}
   defaults_regression_tuning: {replicates: 1}
   defaults_classification_unseen: {replicates: 4}
