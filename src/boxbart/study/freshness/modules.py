@@ -36,7 +36,7 @@ def find(module: str) -> ModuleSpec | None:
 
 def is_missing(library: str) -> bool:
     """A folder of that name, such as a user's `xbart/`, does not make it present."""
-    return not getattr(find(library), "has_location", False)
+    return not getattr(importlib.util.find_spec(library), "has_location", False)
 
 
 def is_ours(module: str) -> bool:

@@ -18,6 +18,7 @@ import time
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from pkgutil import iter_modules
 from types import ModuleType
 from typing import Any, NamedTuple, Protocol
@@ -69,7 +70,7 @@ def missing_library(estimator: str) -> str | None:
     """The package that the estimator needs, if it is not installed. Nothing is imported to find out."""
     if path := import_path(estimator):
         package = path.replace(":", ".").partition(".")[0]
-        return None if modules.find(package) else package
+        return None if find_spec(package) else package
     library = module_of(estimator).LIBRARY
     return library if modules.is_missing(library) else None
 
