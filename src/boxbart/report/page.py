@@ -14,6 +14,8 @@ from boxbart.report.render import write_text
 from boxbart.report.rule_graph import RULE_GRAPH_FILE
 from boxbart.study import scorecard, store
 
+_PROVENANCE = ["unit", "machine", "unit_seconds", "carried_from"]
+
 
 def assemble(outline: dict[str, Any], output: str) -> None:
     folder = Path(output).parent
@@ -56,8 +58,12 @@ def _compute_used(designs: list[dict[str, Any]], folder: Path) -> dict[str, Any]
     per_design = []
     for design in designs:
         rows = store.read(folder / "data" / f"{design['name']}.parquet", design["experiment"])
-        units = rows.select(["unit", "machine", "unit_seconds"]).to_pandas().drop_duplicates("unit")
+        units = rows.to_pandas().reindex(columns=_PROVENANCE).drop_duplicates("unit")
         design |= {"units": len(units), "minutes": units["unit_seconds"].sum() / 60}
         per_design.append(units)
     distinct = pd.concat(per_design).drop_duplicates("unit")
-    return {"minutes": distinct["unit_seconds"].sum() / 60, "machines": sorted(set(distinct["machine"]))}
+    return {
+        "minutes": distinct["unit_seconds"].sum() / 60,
+        "machines": sorted(set(distinct["machine"])),
+        "carried": distinct["carried_from"].value_counts().to_dict(),
+    }

@@ -19,6 +19,9 @@ from boxbart.study.errors import StudyError
 def publish(outline: dict[str, Any], data_files: Sequence[str], published: Path, folder: Path) -> None:
     """Replace the reference in `folder`, once the new one is whole."""
     outline = outline | {"commit": _commit(published)}
+    for item in (item for section in outline["sections"] for item in section["contents"]):
+        # The snapshot is committed, and SVGs would add a quarter to its size.
+        item["links"] = [link for link in item["links"] if not link.endswith(".svg")]
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         draft = Path(scratch, folder.name)
         (draft / "data").mkdir(parents=True)
