@@ -128,7 +128,9 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
 
         Start at `node` 0 of a `draw` and `tree`. Go to the node `left` if the `variable` is among `categories`
         or, less `origin`, at most `threshold`, or is missing and `missing_left` is set; otherwise go to `right`.
-        A draw of f is the sum of the `value`s reached, and of the row's `effects_to_frame`.
+        Where `width` is positive and the variable is not missing, go both ways: the share ½ − t (3 − t²) / 4 goes
+        left, where t is (variable − `origin` − `threshold`) / `width`, clipped to [−1, 1].
+        A draw of f is the sum of the `value`s reached, each times its share, and of the row's `effects_to_frame`.
         Where several forests make the prediction, a column names each node's; `forest` picks one.
         """
         from boxbart.xbart._export import forests_frame

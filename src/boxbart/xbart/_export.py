@@ -9,7 +9,7 @@ import pandas as pd
 
 from boxbart._memory import require_memory
 from boxbart.xbart._columns import Column
-from boxbart.xbart._forest import LAST_CODE, Forest
+from boxbart.xbart._forest import LAST_CODE, Forest, expanded
 
 _BYTES_PER_NODE = 250
 _BYTES_PER_EFFECT = 80
@@ -67,9 +67,9 @@ def _joined(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
 def _trees_frame(forest: Forest, columns: list[Column], draws: np.ndarray) -> pd.DataFrame:
     n_leaves = np.diff(forest.bounds)[draws]
     require_memory(2 * int(n_leaves.sum()) * _BYTES_PER_NODE, f"A frame of the trees of {len(draws):,} draws")
-    leaf_draw, leaf = _expanded(forest.bounds[draws], n_leaves)
+    leaf_draw, leaf = expanded(forest.bounds[draws], n_leaves)
     first, stop = (np.searchsorted(draws, forest.splits[end]) for end in ("first", "stop"))
-    split, split_draw = _expanded(first, stop - first)
+    split, split_draw = expanded(first, stop - first)
     splits, leaves = forest.splits[split], forest.leaves[leaf]
     rules = forest.rules[splits["rule"]]
     names = pd.CategoricalDtype([column.name for column in columns])
@@ -84,6 +84,7 @@ def _trees_frame(forest: Forest, columns: list[Column], draws: np.ndarray) -> pd
         "node": splits["region"] + 1,
         "variable": pd.Categorical.from_codes(rules["variable"], dtype=names),
         "threshold": rules["threshold"],
+        "width": rules["width"],
         "origin": pd.array([column.origin for column in columns]).take(rules["variable"]),
         "categories": left_categories[rule_of_split],
         "missing_left": pd.array(rules["missing_left"], "boolean"),
@@ -98,12 +99,6 @@ def _trees_frame(forest: Forest, columns: list[Column], draws: np.ndarray) -> pd
     }
     frame = pd.concat([pd.DataFrame(inner), pd.DataFrame(outer)])
     return frame.sort_values(["draw", "tree", "node"], ignore_index=True)
-
-
-def _expanded(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each member of some ranges of integers: which range it is in, and the member."""
-    owners = np.repeat(np.arange(len(starts)), lengths)
-    return owners, np.arange(len(owners)) + (starts + lengths - np.cumsum(lengths))[owners]
 
 
 def _left_categories(rule: Any, columns: list[Column]) -> tuple[str, ...] | None:

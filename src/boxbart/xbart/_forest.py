@@ -1,7 +1,8 @@
 """The stored forest: every draw of a sum of trees, with the splits that successive draws share kept once.
 
 Split `s` cuts a region of the predictor space into the regions `2s` (left) and `2s + 1` (right), and lasts
-for the draws `first <= draw < stop`. A draw of f(x) is the sum of its leaves whose regions hold x.
+for the draws `first <= draw < stop`. A draw of f(x) is the sum of its leaves whose regions hold x. A soft
+split gives each side a share of a row, and a leaf then counts by the product of the shares above it.
 """
 
 from collections.abc import Sequence
@@ -14,8 +15,17 @@ LAST_CODE = 253  # Rules take all later categories, which are the rarer ones, fo
 
 # A number goes left if it is at most `threshold`. Where `threshold` is NaN the variable is categorical,
 # and code c goes left if bit c % 64 of `categories[c // 64]` is set.
+# A number's rule is soft if its `width` is positive. With t = (x − threshold) / width, clipped to [−1, 1],
+# the share that goes left is ½ − t (3 − t²) / 4. A missing value goes wholly to one side.
 RULE = np.dtype(
-    [("threshold", "f8"), ("categories", "u8", (4,)), ("variable", "i4"), ("missing_left", "?")], align=True
+    [
+        ("threshold", "f8"),
+        ("width", "f8"),
+        ("categories", "u8", (4,)),
+        ("variable", "i4"),
+        ("missing_left", "?"),
+    ],
+    align=True,
 )
 SPLIT = np.dtype([("tree", "i4"), ("region", "i4"), ("rule", "i4"), ("first", "i4"), ("stop", "i4")])
 LEAF = np.dtype([("value", "f8"), ("tree", "i4"), ("region", "i4")])
@@ -42,6 +52,10 @@ class Forest(NamedTuple):
     def n_draws(self) -> int:
         return len(self.bounds) - 1
 
+    @property
+    def is_soft(self) -> bool:
+        return bool(self.rules["width"].any())
+
     @classmethod
     def joined(cls, forests: Sequence["Forest"]) -> "Forest":
         """One forest's draws after another's."""
@@ -66,15 +80,54 @@ class Forest(NamedTuple):
         )
         return cls(rules, splits, leaves, bounds, forests[0].n_trees, effects)
 
+    @classmethod
+    def summed(cls, forests: Sequence["Forest"]) -> "Forest":
+        """Draw by draw, one forest's trees after another's. The effects are the first's."""
+        n_draws, first_trees = forests[0].n_draws, np.cumsum([0, *(forest.n_trees for forest in forests)])
+        rules, splits, leaves, bounds, *_ = cls.joined([forest._replace(effects=()) for forest in forests])
+        parts = splits["first"] // n_draws
+        splits["tree"] += first_trees[parts]
+        splits["first"] -= parts * n_draws
+        splits["stop"] -= parts * n_draws
+        parts, draws = np.divmod(np.repeat(np.arange(len(bounds) - 1), np.diff(bounds)), n_draws)
+        leaves["tree"] += first_trees[parts]
+        leaves, bounds = (
+            leaves.take(np.argsort(draws, kind="stable")),
+            np.sum([f.bounds for f in forests], axis=0),
+        )
+        return cls(rules, splits, leaves, bounds, int(first_trees[-1]), forests[0].effects)
+
     def thinned(self, draws: np.ndarray) -> "Forest":
-        """Those draws alone, for prediction only: the splits keep their runs."""
+        """Those draws alone, which are sorted and distinct."""
+        splits = self.splits.copy()
+        for end in "first", "stop":
+            splits[end] = np.searchsorted(draws, splits[end])
+        is_kept = splits["first"] < splits["stop"]
         leaves = [self.leaves[self.bounds[draw] : self.bounds[draw + 1]] for draw in draws]
+        tables = splits[is_kept], _concatenated(leaves)
+        for records in tables:
+            _renumber(records["region"], np.cumsum(is_kept) - 1)
         effects = tuple(Effects(variable, values[:, draws]) for variable, values in self.effects)
         bounds = np.cumsum([0, *map(len, leaves)])
-        return self._replace(leaves=_concatenated(leaves), bounds=bounds, effects=effects)
+        return self._replace(splits=tables[0], leaves=tables[1], bounds=bounds, effects=effects)
+
+    def in_stretches(self, starts: np.ndarray) -> "Forest":
+        """The same draws, but no split lasts from one stretch of them into the next. The first starts at 0."""
+        stretch_of_draw = np.searchsorted(starts, np.arange(self.n_draws), "right") - 1
+        first, last = stretch_of_draw[self.splits["first"]], stretch_of_draw[self.splits["stop"] - 1]
+        originals, stretches = expanded(first, last + 1 - first)
+        splits, leaves = self.splits.take(originals), _concatenated([self.leaves])
+        splits["first"] = np.maximum(splits["first"], starts[stretches])
+        splits["stop"] = np.minimum(splits["stop"], np.append(starts[1:], self.n_draws)[stretches])
+        numbers = np.cumsum(last + 1 - first) - 1 - last  # Plus a stretch, that of a split's part in it.
+        _renumber(splits["region"], numbers, stretches)
+        _renumber(leaves["region"], numbers, np.repeat(stretch_of_draw, np.diff(self.bounds)))
+        return self._replace(splits=splits, leaves=leaves)
 
     def with_distinct_rules(self) -> "Forest":
-        """Splits share equal numeric rules, which prediction then applies once."""
+        """Splits share equal numeric rules, which prediction then applies once. Soft rules are seldom equal."""
+        if self.is_soft:
+            return self
         keys = [self.rules[name] for name in ("threshold", "missing_left", "variable")]
         order = np.lexsort(keys)
         is_new = np.ones(len(order), bool)
@@ -93,6 +146,19 @@ class Forest(NamedTuple):
 
 def table_of(dtype: np.dtype, *fields: np.ndarray) -> np.ndarray:
     return np.rec.fromarrays(fields, dtype).view(dtype, np.ndarray)
+
+
+def expanded(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each member of some ranges of integers: which range it is in, and the member."""
+    owners = np.repeat(np.arange(len(starts)), lengths)
+    return owners, np.arange(len(owners)) + (starts + lengths - np.cumsum(lengths))[owners]
+
+
+def _renumber(regions: np.ndarray, numbers: np.ndarray, offsets: np.ndarray | int = 0) -> None:
+    """In place, where split s has become `numbers[s]` plus the offset."""
+    if len(numbers):
+        moved = 2 * (numbers[regions >> 1] + offsets) + (regions & 1)
+        regions[:] = np.where(regions == EVERYWHERE, EVERYWHERE, moved)
 
 
 def _concatenated(tables: list[np.ndarray]) -> np.ndarray:

@@ -5,10 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from boxbart._jit import kernel
-from boxbart._lanes import full, load, popcount, to_mask, total, where
-from boxbart.xbart._evaluate import BLOCK, apply_rules, find_regions
+from boxbart.xbart._evaluate import BLOCK
 from boxbart.xbart._forest import Forest
-from boxbart.xbart._predict import effects_at, in_blocks, mean_of_draws, predict_draws, trees_for_kernels
+from boxbart.xbart._predict import (
+    effects_at,
+    in_blocks,
+    mean_of_draws,
+    predict_draws,
+    region_values,
+    trees_for_kernels,
+)
+from boxbart.xbart._soft_evaluate import Plan, sum_over_rows
 
 _MOST_BLOCKS = 16
 _MOST_VALUES = 1 << 24
@@ -38,10 +45,10 @@ def _shares(amounts: np.ndarray) -> np.ndarray:
 def _covariances(mean: Forest, X: np.ndarray) -> np.ndarray:
     f = predict_draws(mean, X).ravel()
     f -= f.mean()
-    values = np.zeros(2 * len(mean.splits) + 1)
-    values[mean.leaves["region"]] = mean.leaves["value"]
-    covariances = np.zeros(X.shape[1])
-    _credit_splits(trees_for_kernels(mean), values, in_blocks(X), f, covariances)
+    trees, values, covariances = trees_for_kernels(mean), region_values(mean), np.zeros(X.shape[1])
+    plan, by_region = Plan.of(trees), np.zeros((len(values), 2))
+    sum_over_rows(plan, in_blocks(X), f, plan.new_shares(), by_region)
+    _credit_splits(trees, values, *by_region.T.copy(), covariances)
     for effects in mean.effects:
         covariances[effects.variable] += effects_at(effects, X[:, effects.variable]).ravel() @ f
     return covariances
@@ -49,24 +56,15 @@ def _covariances(mean: Forest, X: np.ndarray) -> np.ndarray:
 
 @kernel
 def _credit_splits(
-    forest: Forest, values: np.ndarray, blocks: np.ndarray, f: np.ndarray, covariances: np.ndarray
+    forest: Forest, values: np.ndarray, counts: np.ndarray, f_sums: np.ndarray, covariances: np.ndarray
 ) -> None:
-    """`values` has what each region adds to f, which is centred."""
-    going_left, inside = np.empty(len(forest.rules), np.uint64), np.empty(len(values), np.uint64)
-    counts, f_sums = np.zeros(len(values)), np.zeros(len(values))
-    for block in range(len(blocks)):
-        apply_rules(forest.rules, blocks[block], going_left)
-        find_regions(forest.splits, going_left, inside)
-        own = load(f, block * BLOCK, BLOCK)
-        for region in range(len(values)):
-            counts[region] += popcount(inside[region])
-            f_sums[region] += total(where(to_mask(inside[region]), own, full(0.0, BLOCK)))
+    """For each region: what it adds to f, its rows, and their sum of f, which is centred."""
     # Over a region's rows, the sum of its value and of those of all regions within it.
     sums = values * counts
     for number in range(len(forest.splits) - 1, -1, -1):
         split, left, right = forest.splits[number], 2 * number, 2 * number + 1
         sums[split.region] += sums[left] + sums[right]
-        if counts[left] > 0 and counts[right] > 0:
+        if min(counts[left], counts[right]) > 1e-9:
             step = sums[left] / counts[left] - sums[right] / counts[right]
             contrast = f_sums[left] * counts[right] - f_sums[right] * counts[left]
             covariances[forest.rules[split.rule].variable] += step * contrast / (counts[left] + counts[right])

@@ -14,6 +14,7 @@ NODE = np.dtype(
         # Its rule, as in `_forest.RULE`.
         ("variable", "i8"),
         ("threshold", "f8"),
+        ("width", "f8"),
         ("left_codes", "u8", (CODE_WORDS,)),
         ("missing_left", "?"),
         ("split_record", "i8"),  # Its entry in the trace, or -1.

@@ -1,12 +1,13 @@
 """Evaluate a stored forest, in batches of rows whose memory is bounded."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cached_property
 
 import numpy as np
 
-from boxbart.xbart._evaluate import BLOCK, sum_leaves, sum_leaves_with_stand_ins
+from boxbart.xbart._evaluate import BLOCK, sum_leaves
 from boxbart.xbart._forest import EVERYWHERE, LEAF, Effects, Forest, table_of
+from boxbart.xbart._soft_evaluate import Patches, Plan, sum_regions, sum_soft_leaves
 from boxbart.xbart._stand_ins import NEW_GAP, NEW_LABEL, StandIns
 from boxbart.xbart._threads import map_in_threads
 
@@ -37,6 +38,13 @@ def mean_of_draws(forest: Forest) -> Forest:
     return mean
 
 
+def region_values(mean: Forest) -> np.ndarray:
+    """What each region adds to a `mean_of_draws`, with everywhere last."""
+    values = np.zeros(2 * len(mean.splits) + 1)
+    values[mean.leaves["region"]] = mean.leaves["value"]
+    return values
+
+
 def predict_draws(forest: Forest, X: np.ndarray, n_threads: int = 1) -> np.ndarray:
     """The shape is (rows, draws)."""
     return reduce_draws([forest], X, lambda _, draws: draws, forest.n_draws, n_threads)
@@ -54,7 +62,7 @@ def reduce_draws(
 
     It returns the shape (rows, width), and may overwrite the draws. With `stand_ins`, X may have their marks.
     """
-    evaluators = [_evaluator(forest, stand_ins) for forest in forests]
+    evaluators = [_Evaluator(forest, stand_ins) for forest in forests]
     size = _batch_size(forests, X.shape[1])
     reduced = np.empty((len(X), width))
 
@@ -96,65 +104,103 @@ def _batch_size(forests: Sequence[Forest], n_variables: int) -> int:
     return BLOCK * max(_VALUES_PER_BATCH // (BLOCK * cost), 1)
 
 
-def _evaluator(forest: Forest, stand_ins: StandIns | None) -> Callable[[np.ndarray], np.ndarray]:
+class _Evaluator:
     """A function from a batch of rows to their draws."""
-    whole = forest.whole if isinstance(forest, _MeanOfDraws) else forest
-    trees, whole_trees = trees_for_kernels(forest), cache(lambda: trees_for_kernels(whole))
 
-    @cache
-    def by_draw(variable: int, kind: int) -> np.ndarray:
-        assert stand_ins is not None
-        return stand_ins.by_draw(variable, _MARKS[kind], whole.n_draws)
+    def __init__(self, forest: Forest, stand_ins: StandIns | None) -> None:
+        self.forest, self.stand_ins = forest, stand_ins
+        self.whole = forest.whole if isinstance(forest, _MeanOfDraws) else forest
+        trees = trees_for_kernels(forest)
+        if not forest.is_soft:
+            self.sum_trees = _hard_sums(trees)
+        else:
+            self.sum_trees = _soft_sums(trees) if self.whole is forest else _soft_mean(trees)
+        self.known_stand_ins: dict[tuple[int, int], np.ndarray] = {}
 
-    def evaluate(X: np.ndarray) -> np.ndarray:
-        if stand_ins is None or not (marked := np.isinf(X)).any():
-            return _draws(trees, forest.effects, X)
-        is_marked, draws = marked.any(axis=1), np.empty((len(X), forest.n_draws))
-        draws[~is_marked] = _draws(trees, forest.effects, X[~is_marked])
-        others, size = np.flatnonzero(is_marked), _batch_size([whole], X.shape[1])
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        if self.stand_ins is None or not (marked := np.isinf(X)).any():
+            return self._draws(X)
+        is_marked, draws = marked.any(axis=1), np.empty((len(X), self.forest.n_draws))
+        draws[~is_marked] = self._draws(X[~is_marked])
+        others, size = np.flatnonzero(is_marked), _batch_size([self.whole], X.shape[1])
         for rows in np.split(others, range(size, len(others), size)):
-            own = _draws_with_stand_ins(whole_trees(), whole.effects, X[rows], by_draw)
-            if whole is forest:
-                stand_ins.widen(own, X[rows])
-            draws[rows] = own if whole is forest else own.mean(axis=1, keepdims=True)
+            own = self._draws_with_stand_ins(X[rows])
+            if self.whole is self.forest:
+                self.stand_ins.widen(own, X[rows])
+            draws[rows] = own if self.whole is self.forest else own.mean(axis=1, keepdims=True)
         return draws
+
+    def _draws(self, X: np.ndarray) -> np.ndarray:
+        draws = _by_row(self.sum_trees(in_blocks(X)), len(X))
+        for effects in self.forest.effects:
+            draws += effects_at(effects, X[:, effects.variable])
+        return draws
+
+    @cached_property
+    def _sum_patched_trees(self) -> Callable[..., np.ndarray]:
+        return _soft_sums(trees_for_kernels(self.whole).in_stretches(np.arange(self.whole.n_draws)))
+
+    def _by_draw(self, variable: int, kind: int) -> np.ndarray:
+        assert self.stand_ins is not None
+        if (variable, kind) not in self.known_stand_ins:
+            values = self.stand_ins.by_draw(variable, _MARKS[kind], self.whole.n_draws)
+            self.known_stand_ins[variable, kind] = values
+        return self.known_stand_ins[variable, kind]
+
+    def _draws_with_stand_ins(self, X: np.ndarray) -> np.ndarray:
+        """A case is a variable with one of the two marks."""
+        blocks, n_draws = in_blocks(X), self.whole.n_draws
+        has_mark = blocks[:, :, None] == _MARKS[:, None]
+        variables, kinds = np.nonzero(has_mark.any(axis=(0, 3)))
+        bits = np.packbits(has_mark[:, variables, kinds], axis=2, bitorder="little")
+        case_rows = np.ascontiguousarray(bits).view(np.uint64)[:, :, 0].copy()
+        values = np.stack(list(map(self._by_draw, variables.tolist(), kinds.tolist())), axis=1)
+        blocks[np.isinf(blocks)] = 0
+        patches = Patches(np.tile(variables, (n_draws, 1)), values, case_rows)
+        draws = _by_row(self._sum_patched_trees(blocks, patches), len(X))
+        for effects in self.whole.effects:
+            codes = X[:, effects.variable]
+            draws[~np.isinf(codes)] += effects_at(effects, codes[~np.isinf(codes)])
+            for case in np.flatnonzero(variables == effects.variable):
+                own = effects.values[_levels(values[:, case]), np.arange(n_draws)]
+                draws[codes == _MARKS[kinds[case]]] += own
+        return draws
+
+
+def _hard_sums(trees: Forest) -> Callable[..., np.ndarray]:
+    """This and the next two give a function from blocks to sums of shape (blocks, draws, BLOCK)."""
+
+    def evaluate(blocks: np.ndarray) -> np.ndarray:
+        sums = np.empty((len(blocks), trees.n_draws, BLOCK))
+        going_left, inside = (np.empty(n, np.uint64) for n in (len(trees.rules), 2 * len(trees.splits) + 1))
+        sum_leaves(trees, blocks, going_left, inside, sums)
+        return sums
 
     return evaluate
 
 
-def _draws(trees: Forest, all_effects: Sequence[Effects], X: np.ndarray) -> np.ndarray:
-    blocks = in_blocks(X)
-    sums = np.empty((len(blocks), trees.n_draws, BLOCK))
-    going_left, inside = np.empty(len(trees.rules), np.uint64), np.empty(2 * len(trees.splits) + 1, np.uint64)
-    sum_leaves(trees, blocks, going_left, inside, sums)
-    draws = _by_row(sums, len(X))
-    for effects in all_effects:
-        draws += effects_at(effects, X[:, effects.variable])
-    return draws
+def _soft_sums(trees: Forest) -> Callable[..., np.ndarray]:
+    plan, unpatched = Plan.of(trees), Patches.none(trees.n_draws)
+    leaves = table_of(LEAF, trees.leaves["value"], trees.leaves["tree"], plan.slots[trees.leaves["region"]])
+
+    def evaluate(blocks: np.ndarray, patches: Patches = unpatched) -> np.ndarray:
+        sums, block = np.empty((len(blocks), trees.n_draws, BLOCK)), np.empty(blocks.shape[1:])
+        sum_soft_leaves(plan, leaves, trees.bounds, blocks, patches, block, plan.new_shares(), sums)
+        return sums
+
+    return evaluate
 
 
-def _draws_with_stand_ins(
-    trees: Forest, all_effects: Sequence[Effects], X: np.ndarray, by_draw: Callable[[int, int], np.ndarray]
-) -> np.ndarray:
-    """A case is a variable with one of the two marks."""
-    blocks = in_blocks(X)
-    has_mark = blocks[:, :, None] == _MARKS[:, None]
-    variables, kinds = np.nonzero(has_mark.any(axis=(0, 3)))
-    bits = np.packbits(has_mark[:, variables, kinds], axis=2, bitorder="little")
-    case_rows = np.ascontiguousarray(bits).view(np.uint64)[:, :, 0].copy()
-    first_case = np.searchsorted(variables, np.arange(X.shape[1] + 1))
-    values = np.stack(list(map(by_draw, variables.tolist(), kinds.tolist())), axis=1)
-    blocks[np.isinf(blocks)] = 0
-    sums, going_left = np.empty((len(blocks), trees.n_draws, BLOCK)), np.empty(len(trees.rules), np.uint64)
-    sum_leaves_with_stand_ins(trees, blocks, first_case, case_rows, values, going_left, sums)
-    draws = _by_row(sums, len(X))
-    for effects in all_effects:
-        codes = X[:, effects.variable]
-        draws[~np.isinf(codes)] += effects_at(effects, codes[~np.isinf(codes)])
-        for case in np.flatnonzero(variables == effects.variable):
-            own = effects.values[_levels(values[:, case]), np.arange(trees.n_draws)]
-            draws[codes == _MARKS[kinds[case]]] += own
-    return draws
+def _soft_mean(mean: Forest) -> Callable[..., np.ndarray]:
+    plan, by_region = Plan.of(mean), region_values(mean)
+    values = by_region[plan.regions]
+
+    def evaluate(blocks: np.ndarray) -> np.ndarray:
+        sums = np.empty((len(blocks), 1, BLOCK))
+        sum_regions(plan, values, blocks, plan.new_shares(), sums)
+        return sums + by_region[EVERYWHERE]
+
+    return evaluate
 
 
 def _by_row(sums: np.ndarray, n_rows: int) -> np.ndarray:

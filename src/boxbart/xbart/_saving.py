@@ -85,10 +85,13 @@ def require_sound(posterior: Posterior, n_categories: np.ndarray) -> None:
 def _from_version_1(
     header: dict[str, Any], arrays: dict[str, np.ndarray]
 ) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    """That version held one regression forest with Gaussian noise."""
+    """That version held one regression forest of hard splits, with Gaussian noise."""
     renamed = {f"forests/mean/{table}": arrays[table] for table in _TABLES} | {
         "parameters/sigma": arrays["sigma"]
     }
+    rules = renamed["forests/mean/rules"] = np.zeros(arrays["rules"].shape, RULE)
+    hard_fields = [name for name in RULE.names or () if name != "width"]
+    rules[hard_fields] = arrays["rules"]
     return header | {
         "n_chains": len(arrays["sigma"]),
         "forests": {"mean": header["n_trees"]},
@@ -136,6 +139,7 @@ def _is_sound(forest: Forest, n_categories: np.ndarray) -> bool:
         (0, leaves["tree"], n_trees),
         (0, splits["first"], splits["stop"]),
         (1, splits["stop"], len(bounds)),
+        (0, rules["width"], np.inf),
     ]
     if len(bounds) < 2 or not all(np.all((low <= values) & (values < stop)) for low, values, stop in ranges):
         return False
@@ -147,7 +151,9 @@ def _is_sound(forest: Forest, n_categories: np.ndarray) -> bool:
     return bool(
         (bounds[0], bounds[-1]) == (0, len(leaves))
         and np.array_equal(np.diff(bounds), begun - ended + n_trees)
+        and _lie_within_their_regions(forest)
         and np.array_equal(np.isnan(rules["threshold"]), levels > 0)
+        and not rules["width"][levels > 0].any()
         and all(
             0 <= variable < len(n_categories)
             and n_categories[variable] > 0
@@ -156,4 +162,19 @@ def _is_sound(forest: Forest, n_categories: np.ndarray) -> bool:
             for variable, values in effects
         )
         and np.isfinite(leaves["value"]).all()
+    )
+
+
+def _lie_within_their_regions(forest: Forest) -> bool:
+    """Whether the region of each split and leaf exists in all of its draws."""
+    splits = forest.splits
+    draws = np.repeat(np.arange(forest.n_draws), np.diff(forest.bounds))
+    regions = np.concatenate([splits["region"], forest.leaves["region"]])
+    first, stop = (
+        np.append(splits["first"], 0),
+        np.append(splits["stop"], forest.n_draws),
+    )  # Everywhere is last.
+    return bool(
+        (first[regions >> 1] <= np.concatenate([splits["first"], draws])).all()
+        and (stop[regions >> 1] >= np.concatenate([splits["stop"], draws + 1])).all()
     )

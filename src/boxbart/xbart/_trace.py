@@ -107,5 +107,6 @@ def end_draw(trace: Trace, sigma2: float) -> None:
 @subroutine
 def _write_rule(rule: np.record, node: np.record) -> None:
     rule.variable, rule.threshold, rule.missing_left = node.variable, node.threshold, node.missing_left
+    rule.width = node.width
     for word in range(CODE_WORDS):
         rule.categories[word] = node.left_codes[word] if np.isnan(node.threshold) else np.uint64(0)

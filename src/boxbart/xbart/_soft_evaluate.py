@@ -1,0 +1,180 @@
+"""Kernels that evaluate any stored forest, soft splits included, on blocks of 64 rows.
+
+A row lies in a region with a share between 0 and 1. The shares of a split's two regions are computed once, in its
+first draw, and kept in a pair of slots until its last. tests/xbart/test_soft_forests.py has the naive version.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boxbart._jit import kernel, subroutine
+from boxbart._lanes import full, load, store, to_mask, total, where
+from boxbart.xbart._evaluate import BLOCK, rows_going_left
+from boxbart.xbart._forest import EVERYWHERE, Forest
+
+_FUSED: Any = {"fastmath": {"contract"}, "_nrt": False}
+
+# A split as the kernels take it. Slot 0 is everywhere, and the two regions have the slots `slot` and `slot + 1`.
+# Where `slope` is negative the right region comes first, so that a missing value always goes to the first.
+STEP = np.dtype(
+    [
+        ("threshold", "f8"),
+        ("slope", "f8"),  # ±1 / width, or 0 for a hard split.
+        ("variable", "i4"),
+        ("rule", "i4"),
+        ("parent_slot", "i4"),
+        ("slot", "i4"),
+    ]
+)
+
+
+class Plan(NamedTuple):
+    """A forest's splits in order of their first draws."""
+
+    rules: np.ndarray
+    steps: np.ndarray  # STEP
+    step_bounds: np.ndarray  # Draw d begins with `steps[step_bounds[d] : step_bounds[d + 1]]`.
+    regions: np.ndarray  # (steps, 2): the regions in each step's two slots.
+    slots: np.ndarray  # Per region, with everywhere last.
+    n_slots: int
+
+    @classmethod
+    def of(cls, forest: Forest) -> "Plan":
+        splits = forest.splits
+        births, deaths = (np.argsort(splits[end], kind="stable") for end in ("first", "stop"))
+        step_bounds = np.searchsorted(splits["first"][births], np.arange(splits["stop"].max(initial=0) + 1))
+        step_bounds = np.pad(step_bounds, (0, max(len(forest.bounds) - len(step_bounds), 0)), "edge")
+        steps, regions = np.empty(len(splits), STEP), np.empty((len(splits), 2), np.int64)
+        slots = np.zeros(2 * len(splits) + 1, np.int32)
+        n_slots = _fill_plan(forest.rules, splits, births, deaths, steps, regions, slots)
+        return cls(forest.rules, steps, step_bounds, regions, slots, n_slots)
+
+    def new_shares(self) -> np.ndarray:
+        """Working space, aligned so that no vector straddles two cache lines."""
+        room = np.empty(self.n_slots * BLOCK + 8)
+        shares = room[-room.ctypes.data % 64 // 8 :][: self.n_slots * BLOCK]
+        shares[:BLOCK] = 1
+        return shares
+
+
+@kernel(_nrt=False)
+def _fill_plan(
+    rules: np.ndarray,
+    splits: np.ndarray,
+    births: np.ndarray,
+    deaths: np.ndarray,
+    steps: np.ndarray,
+    regions: np.ndarray,
+    slots: np.ndarray,
+) -> int:
+    """A split takes the slots of one that has ended, if there is one. Returns the number of slots."""
+    n_slots, n_reused = 1, 0
+    for place in range(len(births)):
+        number, step, ended = births[place], steps[place], deaths[n_reused]
+        split = splits[number]
+        rule = rules[split.rule]
+        if splits[ended].stop <= split.first:
+            step.slot, n_reused = min(slots[2 * ended], slots[2 * ended + 1]), n_reused + 1
+        else:
+            step.slot, n_slots = n_slots, n_slots + 2
+        step.threshold, step.variable, step.rule = rule.threshold, rule.variable, split.rule
+        step.slope = (1 if rule.missing_left else -1) / rule.width if rule.width > 1e-300 else 0.0
+        step.parent_slot = 0 if split.region == EVERYWHERE else slots[split.region]
+        for side in range(2):
+            regions[place, side] = 2 * number + (side ^ (step.slope < 0))
+            slots[regions[place, side]] = step.slot + side
+    return n_slots
+
+
+@subroutine(forceinline=True, **_FUSED)
+def _divide(rules: np.ndarray, step: np.record, block: np.ndarray, shares: np.ndarray) -> Any:
+    """Store the shares of a step's two regions, and return them. The gate is that of `_forest.RULE`."""
+    parent = load(shares, step.parent_slot * BLOCK, BLOCK)
+    if step.slope == 0:
+        first = where(to_mask(rows_going_left(rules[step.rule], block)), parent, full(0.0, BLOCK))
+    else:
+        t = (load(block, step.variable * BLOCK, BLOCK) - step.threshold) * step.slope
+        t = where(t > -1.0, t, full(-1.0, BLOCK))  # NaN fails every comparison.
+        t = where(t < 1.0, t, full(1.0, BLOCK))
+        first = parent * (t * (t * t * 0.25 - 0.75) + 0.5)
+    second = parent - first
+    store(shares, step.slot * BLOCK, first)
+    store(shares, (step.slot + 1) * BLOCK, second)
+    return first, second
+
+
+@kernel(**_FUSED)
+def sum_regions(
+    plan: Plan, values: np.ndarray, blocks: np.ndarray, shares: np.ndarray, sums: np.ndarray
+) -> None:
+    """Fill `sums[block, row]`, where `values[step, side]` is what each of `plan.regions` adds."""
+    for number in range(len(blocks)):
+        block, running = blocks[number], full(0.0, BLOCK)
+        for place in range(len(plan.steps)):
+            first, second = _divide(plan.rules, plan.steps[place], block, shares)
+            running = running + first * values[place, 0] + second * values[place, 1]
+        store(sums, number * BLOCK, running)
+
+
+@kernel(**_FUSED)
+def sum_over_rows(
+    plan: Plan, blocks: np.ndarray, f: np.ndarray, shares: np.ndarray, sums: np.ndarray
+) -> None:
+    """To `sums[region]` add the rows' shares in the region, and those times f."""
+    for number in range(len(blocks)):
+        block, own = blocks[number], load(f, number * BLOCK, BLOCK)
+        for place in range(len(plan.steps)):
+            _divide(plan.rules, plan.steps[place], block, shares)
+            for side in range(2):
+                inside = load(shares, (plan.steps[place].slot + side) * BLOCK, BLOCK)
+                sums[plan.regions[place, side], 0] += total(inside)
+                sums[plan.regions[place, side], 1] += total(inside * own)
+
+
+class Patches(NamedTuple):
+    """Changes to some rows of some variables, which differ from draw to draw.
+
+    For patch i, draw d adds `amounts[d, i]` to the variable `variables[d, i]` in the rows `rows[block, i]`.
+    """
+
+    variables: np.ndarray
+    amounts: np.ndarray
+    rows: np.ndarray  # A word of 64 bits.
+
+    @classmethod
+    def none(cls, n_draws: int) -> "Patches":
+        return cls(np.zeros((n_draws, 0), np.int64), np.zeros((n_draws, 0)), np.zeros((0, 0), np.uint64))
+
+
+@kernel(**_FUSED)
+def sum_soft_leaves(
+    plan: Plan,
+    leaves: np.ndarray,
+    bounds: np.ndarray,
+    blocks: np.ndarray,
+    patches: Patches,
+    block: np.ndarray,
+    shares: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """Fill `sums[block, draw, row]`. The leaves have their slots in place of their regions.
+
+    With patches, every split must last one draw. `block` is room for one of `blocks`.
+    """
+    n_draws, size = sums.shape[1], block.size
+    for number in range(len(blocks)):
+        for start in range(0, size, BLOCK):
+            store(block, start, load(blocks, number * size + start, BLOCK))
+        for draw in range(n_draws):
+            for patch, variable in enumerate(patches.variables[draw]):
+                x, rows = load(block, variable * BLOCK, BLOCK), to_mask(patches.rows[number, patch])
+                store(block, variable * BLOCK, where(rows, x + patches.amounts[draw, patch], x))
+            for place in range(plan.step_bounds[draw], plan.step_bounds[draw + 1]):
+                _divide(plan.rules, plan.steps[place], block, shares)
+            for variable in patches.variables[draw]:
+                store(block, variable * BLOCK, load(blocks, number * size + variable * BLOCK, BLOCK))
+            running = full(0.0, BLOCK)
+            for leaf in leaves[bounds[draw] : bounds[draw + 1]]:
+                running = running + load(shares, leaf.region * BLOCK, BLOCK) * leaf.value
+            store(sums, (number * n_draws + draw) * BLOCK, running)
