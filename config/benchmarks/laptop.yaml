@@ -16,7 +16,6 @@ designs:
   bench_accuracy: {replicates: 0}
   bench_lightgbm: {replicates: 1, skip: [{n: 50000}]}
   bench_optimizers: {replicates: 1, override: {generations: 1}}
-  bench_suite: {replicates: 2}
   bench_scale_trees: {grids: [{n: [10000, 100000, 1000000]}]}
   bench_scale_search: {skip: [{length: 1000}]}
   bench_small_end: *once

@@ -97,17 +97,6 @@ designs:
         generations: 2
       - {work: solve, entrant: [boxbart, gomea], length: [50, 120]}
 
-  bench_suite:
-    experiment: suite_contest
-    replicates: 5
-    shared:
-      work: suite
-      entrant: [boxbart, gomea]
-      number: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25]
-      length: 100
-      budget: 200000
-      exclusive: false
-
   bench_threads_trees:
     experiment: tree_contest
     replicates: 3

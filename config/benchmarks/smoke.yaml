@@ -14,7 +14,6 @@ designs:
   bench_accuracy: *none
   bench_lightgbm: *none
   bench_optimizers: *none
-  bench_suite: *none
   bench_threads_trees: *none
   bench_threads_search: *none
   bench_scale_trees: *none

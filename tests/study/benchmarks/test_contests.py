@@ -98,12 +98,6 @@ def test_the_python_traps_are_the_built_in_one(config, form):
     assert python["evaluations"] == plain["evaluations"]
 
 
-def test_the_suite_is_scored_by_the_problem(config):
-    pytest.importorskip("ioh")
-    (row,) = run(config, cells.SuiteContest, work="suite", number=1, length=25, budget=20_000)
-    assert (row["step"], row["solved"], row["best"]) == ("OneMax", True, 25)
-
-
 @pytest.mark.parametrize("work", ["popcount", "histogram"])
 def test_our_hot_loops_run(config, work):
     (row,) = run(config, cells.LoopContest, work=work)

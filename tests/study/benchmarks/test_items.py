@@ -3,13 +3,12 @@
 from functools import cache
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
 
 from boxbart.report import benchmarks
-from boxbart.report.benchmarks import requirements, rivals, speed
+from boxbart.report.benchmarks import requirements, speed
 from boxbart.report.catalog import items_of
 from boxbart.study import designs, store
 from boxbart.study.benchmarks.cells import RESULTS
@@ -94,17 +93,3 @@ def test_threads_fail_if_they_change_the_result():
     for results, verdict in ((MadeUp(), "passes"), (Differing(), "fails")):
         table, _ = requirements.requirements.make(results)
         assert table["verdict"][table["requirement"].str.startswith("Two threads")].tolist() == [verdict] * 5
-
-
-@pytest.mark.parametrize(
-    ("ours", "theirs", "outcome"),
-    [
-        ((100, 9), (200, 9), "win"),
-        ((100, 9), (105, 9), "tie"),
-        ((np.nan, 8), (1e6, 7), "loss"),
-        ((np.nan, 8), (np.nan, 7), "win"),
-        ((np.nan, -1), (np.nan, -1), "tie"),
-    ],
-)
-def test_suite_outcomes(ours, theirs, outcome):
-    assert rivals.outcome(ours, theirs) == outcome

@@ -10,7 +10,6 @@ from boxbart.study.scorecard import NOT_RUN
 
 _SCHEMES, _PEERS = ["binned", "adaptive"], ["stochtree", "xbart"]
 _METHODS = {(OURS, False): "XBART", ("lightgbm", False): "LightGBM, defaults"}
-_TIE = 1.1
 
 
 @item(
@@ -90,49 +89,3 @@ def optimizers(results: Results) -> tuple[pd.DataFrame, str]:
         "Python function. To solve, ours has its defaults and gomea, a different algorithm, a linkage tree; each "
         "sizes its own population and has a compiled trap." + missing(results, "bench_optimizers")
     )
-
-
-@item(
-    "table",
-    "benchmarks-suite",
-    "PBO suite",
-    "Evaluations on IOHexperimenter's suite",
-    ["bench_suite"],
-    shows=["number", "length", "entrant"],
-)
-def suite(results: Results) -> tuple[pd.DataFrame, str]:
-    lines = []
-    for (number, length, problem), rows in measured(results, "bench_suite").groupby(
-        ["number", "length", "step"]
-    ):
-        line = {"problem": f"{number} {problem}", "l": length}
-        scores = {}
-        for entrant, runs in rows.groupby("entrant"):
-            successes = int(runs["solved"].sum())
-            expected = runs["evaluations"].sum() / successes if successes else np.nan
-            scores[entrant] = expected, runs["best"].mean()
-            line |= {
-                f"{entrant}: solved": f"{successes} of {len(runs)}",
-                f"{entrant}: evaluations": expected,
-                f"{entrant}: best": runs["best"].mean(),
-            }
-        lines.append(
-            line | {"outcome": outcome(scores[OURS], scores["gomea"]) if len(scores) == 2 else NOT_RUN}
-        )
-    table = pd.DataFrame(lines or {"outcome": []})
-    counts = table["outcome"].value_counts()
-    return table, (
-        "boa.optimize with its defaults, and gomea with a linkage tree, on a budget of "
-        f"{results['bench_suite']['budget'].max():,} evaluations. Evaluations are all those spent, per success. "
-        f"Fewer win, and within {_TIE - 1:.0%} tie; where neither succeeds, the better mean best value wins. Our wins: "
-        f"{counts.get('win', 0)}, ties: {counts.get('tie', 0)}, losses: {counts.get('loss', 0)}."
-        + missing(results, "bench_suite")
-    )
-
-
-def outcome(ours: tuple[float, float], theirs: tuple[float, float]) -> str:
-    """Each side is its evaluations per success, NaN without one, and its mean best value."""
-    we_need, they_need = np.nan_to_num([ours[0], theirs[0]], nan=np.inf)
-    if we_need == they_need == np.inf:
-        return "tie" if np.isclose(ours[1], theirs[1]) else "win" if ours[1] > theirs[1] else "loss"
-    return "win" if we_need * _TIE < they_need else "loss" if they_need * _TIE < we_need else "tie"

@@ -1,6 +1,5 @@
 """A contest's cell: one entrant doing one work on one problem."""
 
-import hashlib
 import platform
 from functools import cache
 from importlib import metadata
@@ -11,6 +10,7 @@ from pydantic import Field, ValidationInfo, model_validator
 
 from boxbart.study.boa.cells import SelectionCell
 from boxbart.study.experiment import Cell
+from boxbart.study.programs import find_program
 from boxbart.study.xbart.data import prepared, uci_sets
 
 ALPHA, BETA, SWEEPS, BURN_IN = 0.95, 1.25, 40, 15
@@ -60,7 +60,7 @@ class Contest(Cell):
         if work not in cls.ENTRANTS[entrant][1:]:
             raise ValueError(f"{entrant} cannot do {work!r}, only {', '.join(cls.ENTRANTS[entrant][1:])}")
         if entrant in _PROGRAMS:
-            return settings | _program(_PROGRAMS[entrant], getattr(info.context, _PROGRAMS[entrant]))
+            return settings | find_program(_PROGRAMS[entrant], getattr(info.context, _PROGRAMS[entrant]))
         package = "boxbart" if entrant == "bare" else entrant
         return settings | {"version": _installed(package) if cls._can_run(settings) else None}
 
@@ -160,20 +160,6 @@ class SearchContest(Contest, SelectionCell):
         return self
 
 
-class SuiteContest(Contest):
-    PROBLEM: ClassVar = {"number", "length"}
-    ENTRANTS: ClassVar = {"boxbart": ("searches", "suite"), "gomea": ("gomea", "suite")}
-
-    number: int = Field(ge=1, le=25)
-    length: Literal[25, 100, 225, 400, 625]
-    """The squares that the lattices need, among the multiples of five for which the trap's optimum is right."""
-    budget: int = Field(ge=1, lt=2**31)
-
-    @classmethod
-    def _can_run(cls, settings: dict[str, Any]) -> bool:
-        return _installed("ioh") is not None
-
-
 class ScriptContest(Contest):
     ENTRANTS: ClassVar = {"boxbart": ("small_end", "script")}
 
@@ -196,13 +182,3 @@ def _installed(package: str) -> str | None:
         return metadata.version(package)
     except metadata.PackageNotFoundError:
         return None
-
-
-@cache
-def _program(key: str, path: Path | None) -> dict[str, Any]:
-    if path is None:
-        return {"version": None}
-    path = path.expanduser().absolute()  # Not resolved: a virtual environment's interpreter is a link.
-    if not path.is_file():
-        raise ValueError(f"{key} names {path}, which is not a file")
-    return {"program": path, "version": f"build {hashlib.sha256(path.read_bytes()).hexdigest()[:8]}"}

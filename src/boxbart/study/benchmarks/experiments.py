@@ -39,7 +39,6 @@ def _contest(name: str, cell: type[cells.Contest], needs: Callable[[Any], tuple[
 EXPERIMENTS = (
     _contest("tree_contest", cells.TreeContest, _trees),
     _contest("search_contest", cells.SearchContest, _search),
-    _contest("suite_contest", cells.SuiteContest, lambda cell: (cell.budget * cell.length * 2e-8, 0)),
     _contest("script_contest", cells.ScriptContest, lambda cell: (30 if cell.cache == "empty" else 5, 0)),
     _contest("loop_contest", cells.LoopContest, lambda cell: (2, 0)),
 )

@@ -17,3 +17,13 @@ STEPS = EDGES | {"generation": int, "step": int, "gain": float, "new_edge": bool
 # `minimize` is a setting too, but for a family only the instance knows it.
 PROGRESS = {"minimize": bool, "evaluations": int, "best": float, "solved": bool}
 NOISE = {"design_effect": float, "inflation": float}
+COMPARISON = {
+    "evaluations": int,
+    "calls": int,
+    "best": float,
+    "optimum": float,
+    "solved": bool,
+    "own_seconds": float,
+    "linkage_precision": float,
+    "linkage_recall": float,
+}

@@ -1,11 +1,11 @@
 """The hBOA in Goldman's C++ library (github.com/brianwgoldman/FastEfficientP3), unmodified."""
 
-import subprocess
 from collections.abc import Iterator
 from tempfile import TemporaryDirectory
 
 from boxbart.study.benchmarks.cells import SearchContest
 from boxbart.study.benchmarks.timing import Row, per, timed
+from boxbart.study.programs import run_goldman
 
 
 def generation(cell: SearchContest, recipe: Row) -> Iterator[Row]:
@@ -20,7 +20,6 @@ def generation(cell: SearchContest, recipe: Row) -> Iterator[Row]:
 
 def _run(cell: SearchContest, seed: int, generations: int) -> None:
     options = {
-        "experiment": "singlerun",
         "optimizer": "HBOA",
         "hill_climber": "no_action",
         "problem": "DeceptiveTrap",
@@ -31,13 +30,6 @@ def _run(cell: SearchContest, seed: int, generations: int) -> None:
         "eval_limit": (generations + 1) * (cell.population or 0),
         "fitness_limit": 2,  # Above the optimum of 1, so that every generation is run.
         "seed": seed,
-        "verbosity": 0,
-        "dat_file": "progress",
-        "cfg_file": "settings",
-        "solution_file": "solutions",
-        "disable_solution_outfile": 1,
-        "disable_metadata": 1,
     }
-    arguments = [text for name, value in options.items() for text in (f"-{name}", str(value))]
     with TemporaryDirectory() as folder:
-        subprocess.run([str(cell.program), *arguments], cwd=folder, check=True)
+        run_goldman(cell.program, options, folder)

@@ -1,14 +1,12 @@
 """GOMEA, as the study's other comparisons run it."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import gomea
 
-from boxbart.study.benchmarks.cells import SearchContest, SuiteContest
-from boxbart.study.benchmarks.suite import attempt
+from boxbart.study.benchmarks.cells import SearchContest
 from boxbart.study.benchmarks.timing import Row, timed
-from boxbart.study.boa.optimizers.gomea import run, search
+from boxbart.study.boa.optimizers.gomea import run
 
 
 def solve(cell: SearchContest, recipe: Row) -> Iterator[Row]:
@@ -25,10 +23,3 @@ def solve(cell: SearchContest, recipe: Row) -> Iterator[Row]:
         "evaluations": int(output["evaluations"][-1]),
         "solved": output["best_obj_val"][-1] == cell.length,
     }
-
-
-def suite(cell: SuiteContest, recipe: Row) -> Iterator[Row]:
-    def optimize(problem: Any) -> None:
-        search(problem, cell.length, cell.budget, recipe["seed"], value_to_reach=problem.optimum.y)
-
-    yield attempt(cell, optimize)

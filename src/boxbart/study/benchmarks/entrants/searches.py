@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from boxbart import boa
-from boxbart.study.benchmarks.cells import SearchContest, SuiteContest
-from boxbart.study.benchmarks.suite import attempt
+from boxbart.study.benchmarks.cells import SearchContest
 from boxbart.study.benchmarks.timing import Row, per, timed
 from boxbart.study.boa.schemes import our_selection
 from boxbart.study.seeds import digest
@@ -44,12 +43,6 @@ def solve(cell: SearchContest, recipe: Row) -> Iterator[Row]:
         warm_up=lambda: boa.optimize(boa.Trap(cell.K, 2), seed=0, **settings),
     )
     yield timing | {"evaluations": result.evaluations, "solved": result.solved}
-
-
-def suite(cell: SuiteContest, recipe: Row) -> Iterator[Row]:
-    yield attempt(
-        cell, lambda problem: boa.optimize(problem, max_evaluations=cell.budget, seed=recipe["seed"])
-    )
 
 
 def _settings(cell: SearchContest) -> dict[str, Any]:

@@ -21,8 +21,10 @@ def search(fitness: Fitness, length: int, budget: int, seed: int) -> None:
     hot, cold = _temperatures(fitness, length, rng)
     left, steps = budget - _WALK, _FIRST_SWEEPS * length
     while True:
+        if left <= 0:  # Where repeated strings are free, the run outlasts its budget.
+            left, steps = budget, _FIRST_SWEEPS * length
         if left < 3 * steps:  # The next could not cool within the budget, so this one takes all that is left.
-            steps = max(left, 1)
+            steps = left
         bits = rng.integers(2, size=length)
         current = fitness(bits)
         for position, allowed_loss in _moves(length, steps, hot, cold, rng):

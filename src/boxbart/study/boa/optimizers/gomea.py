@@ -7,15 +7,15 @@ LIBRARY = "gomea"
 _LARGEST_INT = 2**31 - 1
 
 
-def search(fitness: Callable[[Any], float], length: int, budget: int, seed: int, **stop: float) -> None:
-    """`stop` may hold gomea's `value_to_reach`, for a fitness that does not end the run itself."""
+def search(fitness: Callable[[Any], float], length: int, budget: int, seed: int) -> None:
+    """`fitness` keeps the budget, since it may count fewer evaluations than gomea does."""
     import gomea
 
     class Fitness(gomea.fitness.BBOFitnessFunctionDiscrete):
         def objective_function(self, objective: int, bits: Any) -> float:
             return fitness(bits)
 
-    run(Fitness(length, **stop), length, budget, seed)
+    run(Fitness(length), length, _LARGEST_INT, seed)
 
 
 def run(fitness: Any, length: int, budget: int, seed: int) -> Any:
