@@ -7,11 +7,12 @@ batch_seconds: 60
 # Runs that the snapshot holds are not repeated. Delete this key to make them all again.
 carry:
   reference: reports/reference
+  rerun: [{method: [bart_default, bart_classifier]}] # Their results follow the library's defaults.
 
 designs:
   xbart2019_accuracy:
     skip:
-      - {n: [50000, 250000], method: [xgboost_tuned, random_forest]}
+      - {n: [50000, 250000], method: &slow [xgboost_tuned, random_forest, bart_default]}
       - {n: 250000, method: [neural_network, authors_2019, stochtree_2019]}
       - {n: 50000, method: &peers_2019 [authors_2019, stochtree_2019], kappa: 10}
       - {n: 50000, method: *peers_2019, function: [linear, single_index, max]}
@@ -20,8 +21,8 @@ designs:
     replicates: 1
     skip:
       - {n: [50000, 250000]}
-      - {p: 1000, method: [xgboost_tuned, random_forest]}
-      - {n: [300, 10000], kappa: 10, method: [xgboost_tuned, random_forest]}
+      - {p: 1000, method: *slow}
+      - {n: [300, 10000], kappa: 10, method: *slow}
       - {method: &peers_2023 [authors_2023, stochtree_2023], kappa: 10}
       - {method: *peers_2023, noise: gaussian}
       - {method: *peers_2023, p: 1000}
@@ -39,9 +40,15 @@ designs:
     replicates: 6
     fewer: [{replicates: 2, where: {data: [BiasCorrection, ElectricalStability]}}]
   xbart_cutpoints: {skip: [{n: 250000}]}
-  xbart_default_intervals: {replicates: 2}
-  xbart_default_accuracy: {replicates: 5}
+  xbart_default_intervals:
+    replicates: 5
+    skip: [{kappa: 2}]
+    fewer:
+      - {replicates: 1, where: {function: tanh_sum, n: 50000}}
+      - {replicates: 1, where: {function: tanh_sum, kappa: [0.01, 0.1]}}
+  xbart_default_accuracy: {replicates: 5, fewer: [{replicates: 3, where: {source: uci}}]}
   defaults_regression_unseen: {replicates: 5}
   defaults_regression_tuning: {replicates: 1}
   defaults_classification_unseen: {replicates: 4}
   defaults_classification_tuning: {replicates: 1}
+  defaults_mixing: {replicates: 1}

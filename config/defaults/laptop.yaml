@@ -7,3 +7,4 @@ designs:
     skip: [{data: fair, method: stochtree_variance}]
   defaults_classification_unseen: {replicates: 0}
   defaults_classification_tuning: {replicates: 1, shared: {data: [wine, Pima.te, SwissLabor]}}
+  defaults_mixing: {replicates: 1, shared: {data: [diabetes, ames]}}

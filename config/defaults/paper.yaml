@@ -3,7 +3,7 @@ methods:
   bart_gaussian:
     label: Gaussian BART
     estimator: bart
-    pinned: {noise: gaussian}
+    pinned: {noise: gaussian, n_chains: 25, n_draws: 100}
   xbart_classifier:
     label: XBARTClassifier()
     estimator: xbart_classifier
@@ -68,3 +68,10 @@ designs:
       data:
         [wine, hsb2, fgl, Pima.te, biopsy, SwissLabor, TitanicSurvival, Contraception, cells, Chile, email,
          credit_data]
+
+  defaults_mixing:
+    experiment: defaults_mixing
+    replicates: 3
+    shared:
+      method: bart_default
+      data: [diabetes, Boston, concrete, ames, fair, diamonds]

@@ -12,3 +12,4 @@ designs:
     skip: [{method: [catboost_uncertainty, stochtree_variance]}]
   defaults_classification_unseen: {replicates: 0}
   defaults_classification_tuning: {replicates: 2, shared: {data: wine}}
+  defaults_mixing: {replicates: 0}

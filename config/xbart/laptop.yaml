@@ -10,8 +10,10 @@ methods:
 designs:
   xbart2019_accuracy:
     replicates: 2
-    skip: [{n: [50000, 250000]}, {method: &peers [authors_2019, stochtree_2019, authors_2023, stochtree_2023], kappa: 10}]
-    fewer: &peers_once [{replicates: 1, where: {method: *peers}}]
+    skip:
+      - {n: [50000, 250000]}
+      - {method: &slow [authors_2019, stochtree_2019, authors_2023, stochtree_2023, bart_default], kappa: 10}
+    fewer: &slow_once [{replicates: 1, where: {method: *slow}}]
   xbart2019_bart: {replicates: 1}
   xbart2023_simulation:
     replicates: 3
@@ -20,9 +22,9 @@ designs:
       - {n: 1000, p: 100, predictors: factor}
       - {n: 1000, p: 100, noise: t3}
       - {n: 300, p: 500}
-    skip: [{method: *peers, p: 500}]
-    fewer: *peers_once
-  xbart2023_real: {replicates: 3, fewer: *peers_once}
+    skip: [{method: *slow, p: 500}]
+    fewer: *slow_once
+  xbart2023_real: {replicates: 3, fewer: [{replicates: 1, where: {method: [authors_2023, stochtree_2023]}}]}
   xbart2023_coverage: {replicates: 3}
   xbart_coverage_script: {replicates: 1}
   xbart_coverage_assumed: {replicates: 1}
@@ -32,7 +34,9 @@ designs:
   xbart_outside_causes: {replicates: 1}
   xbart_cutpoints: {replicates: 3, skip: [{n: [50000, 250000]}]}
   xbart_settings: {replicates: 3}
-  xbart_default_intervals: {replicates: 1, skip: [{n: 30000, kappa: 2}]}
+  xbart_default_intervals:
+    replicates: 1
+    grids: [{n: [1000, 10000], kappa: 1}, {n: 10000, kappa: [0.01, 0.1], function: [trig_poly, steps]}]
   xbart_default_accuracy: {replicates: 3}
   xbart_user_tables: {replicates: 5}
   xbart_user_classes: {replicates: 5}

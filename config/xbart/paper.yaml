@@ -208,7 +208,7 @@ designs:
       p: 30
       kappa: [1, 10]
       method: [xbart_2019, xbart_default, xgboost_tuned, xgboost, lightgbm, random_forest, neural_network,
-               authors_2019, stochtree_2019, $regressors]
+               authors_2019, stochtree_2019, bart_default, $regressors]
     skip: [{method: [authors_2019, stochtree_2019], n: 250000}]
 
   xbart2019_bart: # The supplement
@@ -225,7 +225,7 @@ designs:
       noise: [gaussian, t3]
       kappa: [1, 10]
       method: &methods_2023 [xbart_2023, xbart_default, xgboost_tuned, xgboost, lightgbm, random_forest, neural_network,
-                             authors_2023, stochtree_2023, $regressors]
+                             authors_2023, stochtree_2023, bart_default, $regressors]
     skip: [{method: [authors_2023, stochtree_2023], n: [50000, 250000]}]
     grids:
       - {n: [10000, 50000, 250000], p: 30}
@@ -354,15 +354,17 @@ designs:
       - changes: [{n_trees: 10}, {n_trees: 20}, {n_trees: 60}, {n_trees: 120}]
       - changes: [{mtry: 2}, {mtry: 5}, {mtry: 10}, {mtry: 20}]
 
-  xbart_default_intervals:
+  xbart_default_intervals: # Soft splits, beside XBART and BART with the papers' hard ones
     experiment: xbart_intervals
     replicates: 20
     shared:
-      function: [linear, single_index, trig_poly, max, friedman, steps]
-      n: [2000, 10000, 30000]
+      function: [linear, single_index, trig_poly, max, friedman, steps, tanh_sum]
       p: 30
-      kappa: [1, 2]
-      method: bart_default
+      test_rows: 2000
+      method: [bart_default, xbart_binned, bart_gaussian]
+    grids:
+      - {n: [1000, 10000, 50000], kappa: 1}
+      - {n: 10000, kappa: [0.01, 0.1, 2]}
 
   xbart_default_accuracy:
     experiment: xbart_real

@@ -9,12 +9,13 @@ from boxbart.cli import WORKFLOW
 from boxbart.study import designs
 from boxbart.study.config import load_config
 from boxbart.study.defaults import runs, tables
-from boxbart.study.defaults.cells import RegressionCell
+from boxbart.study.defaults.cells import MixingCell, RegressionCell
 from boxbart.study.defaults.experiments import EXPERIMENTS
 from boxbart.study.defaults.scores import classification_scores, interval_scores, regression_scores
 from boxbart.study.errors import StudyError
 from boxbart.study.xbart import methods
 from boxbart.study.xbart.data.prepared import assemble
+from boxbart.study.xbart.mixing import effective_size, rhat
 from boxbart.study.xbart.real import random_split
 from boxbart.study.xbart.simulation import Split
 
@@ -141,7 +142,7 @@ def test_catboosts_classifier_learns_from_categories_and_gaps(widening):
     assert classification_scores(built("catboost_classifier", iterations=60), classes)["log_loss"] < 0.3
 
 
-@pytest.mark.parametrize("experiment", EXPERIMENTS, ids=lambda experiment: experiment.name)
+@pytest.mark.parametrize("experiment", EXPERIMENTS[:2], ids=lambda experiment: experiment.name)
 def test_every_run_of_the_smoke_scale_fills_the_declared_columns(experiment):
     cells = designs.cells(config("smoke"), f"{experiment.name}_tuning")
     if not (cells := [cell for cell in cells if not cell.missing_library()]):
@@ -151,3 +152,20 @@ def test_every_run_of_the_smoke_scale_fills_the_declared_columns(experiment):
         assert row.keys() == experiment.results.keys()
         assert row.get("rmse", 0) < tables.load(cell.data)["y"].std()
         assert row.get("error_rate", 0) < 0.2
+
+
+def test_a_run_of_mixing_fills_the_declared_columns():
+    cell = MixingCell.model_validate({"method": "bart_default", "data": "diabetes"}, context=config("smoke"))
+    (row,) = runs.mixing(cell, {"seed": 1}, seed=2)
+    assert row.keys() == EXPERIMENTS[2].results.keys()
+    assert (row["chains"], row["draws"]) == (3, 60)
+    assert 0.9 < row["rhat_f"] < row["rhat_f_upper"]
+    with pytest.raises(ValueError, match="has no chains"):
+        MixingCell.model_validate({"method": "catboost", "data": "diabetes"}, context=config("smoke"))
+
+
+def test_the_diagnostics_tell_chains_that_agree_from_chains_that_do_not():
+    mixed = np.random.default_rng(0).normal(size=(4, 500))
+    draws = np.stack([mixed, mixed + 5 * np.arange(4)[:, None]])
+    assert rhat(draws)[0] < 1.01 < 2 < rhat(draws)[1]
+    assert effective_size(draws)[1] < 10 < 1500 < effective_size(draws)[0]

@@ -205,3 +205,25 @@ def test_the_outside_values_are_scored_apart_and_the_cause_of_a_gap_is_computed(
     assert "On BiasCorrection its RMSE is 4.00 times ours; breaking ties helps most" in caption
     assert "closes 50% of the gap." in caption
     assert "On ElectricalStability its RMSE is 1.00 times ours, and no change explains a gap." in caption
+
+
+def test_our_default_is_marked_in_the_papers_tables_and_changes_no_ranking_or_verdict(results):
+    favour(results, 0.4, 0.4)
+    claims = table("xbart-claims", results)
+    for design in ("xbart2019_accuracy", "xbart2023_simulation", "xbart2023_real"):
+        results.set(design, "method == 'bart_default'", rmse=0.1)
+    pd.testing.assert_frame_equal(table("xbart-claims", results), claims)
+    for name in ("xbart2019-table3", "xbart2023-simulation", "xbart2023-table3"):
+        shown, caption = make(name, results)
+        assert shown["BARTRegressor() (ours)"].iloc[0] == pytest.approx(0.1)
+        assert "goes to: XBART 20" in caption
+        assert "Its RMSE is 0.250 " in caption
+
+
+def test_the_default_is_compared_with_hard_splits_in_each_setting(results):
+    results.set("xbart_default_intervals", "method == 'xbart_binned' and function == 'max'", rmse=4.0)
+    results.set("xbart_default_intervals", "method == 'bart_gaussian'", interval_length=2.0, coverage=0.5)
+    shown = table("xbart-default-intervals", results)
+    assert list(shown["RMSE over XBART's"]) == [0.25 if name == "max" else 1 for name in shown["function"]]
+    assert set(shown["length over Gaussian BART's"]) == set(shown["Gaussian BART's coverage"]) == {0.5}
+    assert set(shown["coverage"]) == {0.95}

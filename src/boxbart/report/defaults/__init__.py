@@ -24,4 +24,16 @@ REAL_TABLES = Section(
     ),
 )
 
-SECTIONS = (REAL_TABLES,)
+SOFT_SPLITS = Section(
+    target="soft_splits",
+    title="Soft splits: our default against all methods",
+    introduction=(
+        "BARTRegressor() has soft splits (Linero and Yang 2018): a row near a cut goes partly to each side, so "
+        "that trees can draw smooth functions. It is our model and not the papers', and enters none of their claims "
+        "or scores. How much error does it save, at what cost in time, and how well do its chains mix?"
+    ),
+    modules=modules_in(__name__, "goals", "all_methods", "mixing"),
+    kind="extension",
+)
+
+SECTIONS = (SOFT_SPLITS, REAL_TABLES)

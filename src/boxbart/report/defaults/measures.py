@@ -8,6 +8,7 @@ import pandas as pd
 
 from boxbart.report.items import Results
 from boxbart.report.xbart import comparison
+from boxbart.study.scorecard import NOT_RUN
 
 REGRESSION = ("defaults_regression_unseen", "defaults_regression_tuning")
 CLASSIFICATION = ("defaults_classification_unseen", "defaults_classification_tuning")
@@ -67,7 +68,8 @@ OVER_GAUSSIAN = Measure("interval_score", "bart_default", "bart_gaussian", 0.90,
 OVER_BEST_PEER = Measure("interval_score", "bart_default", BEST_PEER, 1.00, 0.90)
 XBART_ERROR = Measure("rmse", "xbart_default", "catboost", 1.00, 0.98)
 XBART_TIME = Measure("cpu_seconds", "xbart_default", "catboost", 0.2)
-BART_ERROR = Measure("rmse", "bart_default", "catboost")
+BART_ERROR = Measure("rmse", "bart_default", "catboost", 0.97, 0.94)
+BART_TIME = Measure("cpu_seconds", "bart_default", "catboost", 1.5, 0.75)
 BART_LOG_LOSS = Measure("log_loss", "bart_classifier", "catboost_classifier", 1.00, 0.95)
 OF_REGRESSION = (
     OVER_GAUSSIAN,
@@ -77,7 +79,7 @@ OF_REGRESSION = (
     XBART_TIME,
     BART_ERROR,
     Measure("rmse", "bart_default", "bart_gaussian"),
-    Measure("cpu_seconds", "bart_default", "catboost"),
+    BART_TIME,
 )
 OF_CLASSIFICATION = (
     BART_LOG_LOSS,
@@ -85,6 +87,13 @@ OF_CLASSIFICATION = (
     Measure("log_loss", "xbart_classifier", "catboost_classifier"),
     Measure("cpu_seconds", "xbart_classifier", "catboost_classifier"),
 )
+
+
+def outcome(value: float, required: float, aim: float) -> str:
+    """Of a goal that is an upper limit."""
+    if np.isnan(value):
+        return NOT_RUN
+    return "aim met" if value <= aim else "met" if value <= required else "missed"
 
 
 def rows_of(results: Results, designs: Sequence[str]) -> pd.DataFrame:

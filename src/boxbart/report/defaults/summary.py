@@ -46,14 +46,9 @@ def _line(measure: measures.Measure, part: str, ratio: comparison.Ratio) -> dict
     line = {"part": part, "measure": str(measure), "ratio": ratio.mean, "low": ratio.low, "high": ratio.high}
     line["better on"] = f"{ratio.below} of {ratio.settings}" if ratio.settings else NOT_RUN
     if part == "unseen" and pd.notna(measure.required):
-        line |= {"required": measure.required, "aim": measure.aim, "outcome": _outcome(measure, ratio)}
+        goals = {"required": measure.required, "aim": measure.aim}
+        line |= goals | {"outcome": measures.outcome(ratio.mean, **goals)}
     return line
-
-
-def _outcome(measure: measures.Measure, ratio: comparison.Ratio) -> str:
-    if not ratio.settings:
-        return NOT_RUN
-    return "aim met" if ratio.mean <= measure.aim else "met" if ratio.mean <= measure.required else "missed"
 
 
 @_over_tables("table", "defaults-coverage", "", "Coverage within each third of the predictions", REGRESSION)

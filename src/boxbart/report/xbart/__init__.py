@@ -9,7 +9,7 @@ PAPER_2019 = Section(
         "He, Yalov and Hahn (AISTATS, PMLR 89) replace BART's small random changes to a tree by regrowing it from "
         "its root, drawing each cut in proportion to its marginal likelihood. They compare the result with boosting, "
         "forests and a neural network on four simulated functions, with noise of κ times the spread of f. LightGBM "
-        "and XBARTRegressor(), our binned default, are our additions."
+        "and our two estimators at their defaults, XBARTRegressor() and BARTRegressor(), are our additions."
     ),
     modules=modules_in(__name__, "protocol", "accuracy_2019"),
     assumptions=(

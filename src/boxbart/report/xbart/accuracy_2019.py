@@ -22,10 +22,9 @@ SHOWN = ["function", "n", "kappa"]
     shows=[*SIMULATED, *METHOD],
 )
 def table3(results: Results) -> tuple[pd.DataFrame, str]:
-    rows = results["xbart2019_accuracy"]
-    return comparison.methods_table(rows, SHOWN), (
-        f"Means over replicates; RMSE is against the true f. {comparison.winners(rows)} {TIMES} "
-        f"There is {NO_PUBLISHED_VALUE}."
+    table, findings = comparison.papers_table(results["xbart2019_accuracy"], SHOWN, "xbart_2019")
+    return table, (
+        f"Means over replicates; RMSE is against the true f. {findings} {TIMES} There is {NO_PUBLISHED_VALUE}."
     )
 
 
@@ -38,7 +37,7 @@ def table3(results: Results) -> tuple[pd.DataFrame, str]:
     shows=[*SHOWN, *METHOD],
 )
 def accuracy_time(results: Results) -> tuple[Figure, str]:
-    rows = comparison.described(results["xbart2019_accuracy"])
+    rows = comparison.described(comparison.marked_as_ours(results["xbart2019_accuracy"]))
     styles = comparison.method_styles(rows)
     figure, panels = style.panels(rows["kappa"].nunique(), rows["function"].nunique(), 2.3, sharex=True)
     cells = product(sorted(set(rows["kappa"])), rows["function"].unique())

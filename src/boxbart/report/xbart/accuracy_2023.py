@@ -24,10 +24,9 @@ SOURCES = {"uci": "the UCI sets", "bundled": "the bundled sets"}
     shows=[*SIMULATED, *METHOD],
 )
 def simulation(results: Results) -> tuple[pd.DataFrame, str]:
-    rows = results["xbart2023_simulation"]
-    return comparison.methods_table(rows, SIMULATED), (
-        f"Means over replicates; RMSE is against the true f. {comparison.winners(rows)} {TIMES} "
-        f"There is {NO_PUBLISHED_VALUE}."
+    table, findings = comparison.papers_table(results["xbart2023_simulation"], SIMULATED, "xbart_2023")
+    return table, (
+        f"Means over replicates; RMSE is against the true f. {findings} {TIMES} There is {NO_PUBLISHED_VALUE}."
     )
 
 
@@ -51,9 +50,10 @@ def simulation_time(results: Results) -> tuple[Figure, str]:
 def table3(results: Results) -> tuple[pd.DataFrame, str]:
     rows = results["xbart2023_real"]
     absent = "" if (rows["source"] == "uci").any() else " The UCI sets were not run; uci=true adds them."
-    return comparison.methods_table(rows, ["data", "source", "rows", "predictors"]), (
+    table, findings = comparison.papers_table(rows, ["data", "source", "rows", "predictors"], "xbart_2023")
+    return table, (
         "Mean test RMSE over random splits, with five sixths for training. The bundled sets ship inside "
-        f"scikit-learn and statsmodels, and are not the paper's.{absent} {comparison.winners(rows)}"
+        f"scikit-learn and statsmodels, and are not the paper's.{absent} {findings}"
         f"{_tuning_lost(rows)} {TIMES} There is {NO_PUBLISHED_VALUE}."
     )
 

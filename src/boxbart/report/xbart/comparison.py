@@ -17,8 +17,15 @@ SIMULATED = ["function", "n", "p", "kappa", "predictors", "noise"]
 REAL = ["source", "data"]
 PEERS = ("authors_xbart", "stochtree")
 """Other implementations of XBART. They run only where installed, and on fewer data sets."""
+OURS = "bart_default"
+"""Not a method of the papers. It has a column in their tables, and stays out of their rankings."""
 METHOD = ["method", "changes"]
-FUNCTION_NAMES = {"single_index": "single index", "trig_poly": "trig + poly", "friedman": "Friedman"}
+FUNCTION_NAMES = {
+    "single_index": "single index",
+    "trig_poly": "trig + poly",
+    "friedman": "Friedman",
+    "tanh_sum": "tanh of a sum",
+}
 UNCHANGED = "{}"  # The `changes` of a preset as it stands.
 NO_PUBLISHED_VALUE = "no published value on file"
 TIMES = "Times are CPU seconds for tuning, fitting and predicting, without compilation."
@@ -36,6 +43,9 @@ class Ratio(NamedTuple):
     def __str__(self) -> str:
         bounds = f" (95% interval {self.low:#.3g} to {self.high:#.3g})" if np.isfinite(self.low) else ""
         return f"{self.mean:#.3g}{bounds}"
+
+
+NO_RATIO = Ratio(np.nan, np.nan, np.nan, 0, 0)
 
 
 def setting_of(rows: pd.DataFrame) -> list[str]:
@@ -91,7 +101,7 @@ def ratio(
     )
     logs = np.log(wide.iloc[:, 0] / wide.iloc[:, 1]).dropna()
     if logs.empty:
-        return Ratio(np.nan, np.nan, np.nan, 0, 0)
+        return NO_RATIO
     by_setting = logs.groupby(level=setting, dropna=False).mean()
     # The splits of a real data set share rows, so there the sets are the independent units.
     units = (by_setting if setting == REAL and len(by_setting) > 1 else logs).to_numpy()
@@ -121,9 +131,30 @@ def methods_table(rows: pd.DataFrame, shown: Sequence[str]) -> pd.DataFrame:
     return with_gaps_not_run(for_readers(pd.concat(blocks)))
 
 
-def run_by_all(rows: pd.DataFrame) -> pd.DataFrame:
+def marked_as_ours(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(label=rows["label"].mask(rows["method"] == OURS, rows["label"] + " (ours)"))
+
+
+def without_ours(rows: pd.DataFrame) -> pd.DataFrame:
+    """All rows, if there are no others."""
+    return rows if (ours := rows["method"] == OURS).all() else rows[~ours]
+
+
+def papers_table(rows: pd.DataFrame, shown: Sequence[str], xbart: str) -> tuple[pd.DataFrame, str]:
+    """One of the papers' comparisons with our default beside it, and who wins. `xbart` is the paper's preset."""
+    findings = [winners(without_ours(rows))]
+    if (relative := ratio(unchanged(rows), OURS, xbart)).settings:
+        findings.append(
+            "BARTRegressor() is ours and not the paper's, so it is left out of that count and of all claims and "
+            f"scores. Its RMSE is {relative} times that of the paper's XBART, and is the lower in "
+            f"{relative.below} of {relative.settings} settings."
+        )
+    return methods_table(marked_as_ours(rows), shown), " ".join(findings)
+
+
+def run_by_all(rows: pd.DataFrame, with_peers: bool = False) -> pd.DataFrame:
     """The rows of the data sets on which the most methods ran: averages over different ones would not compare."""
-    if not (peer := rows["estimator"].isin(PEERS)).all():
+    if not with_peers and not (peer := rows["estimator"].isin(PEERS)).all():
         rows = rows[~peer]
     methods = rows.groupby([*setting_of(rows), "replicate"], dropna=False)["label"].transform("nunique")
     return rows[methods == methods.max()]
@@ -150,7 +181,7 @@ def method_styles(rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
 
 def accuracy_against_time(groups: Mapping[str, pd.DataFrame]) -> tuple[Figure, str]:
     """A panel for each group that has rows, with each method's RMSE relative to the first method's."""
-    groups = {title: run_by_all(described(rows)) for title, rows in groups.items() if len(rows)}
+    groups = {title: run_by_all(described(without_ours(rows))) for title, rows in groups.items() if len(rows)}
     styles = method_styles(pd.concat(groups.values()))
     reference = next(iter(styles))
     columns = min(len(groups), 2)

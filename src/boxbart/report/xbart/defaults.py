@@ -4,27 +4,59 @@ import pandas as pd
 
 from boxbart.report.items import Results, item
 from boxbart.report.xbart import comparison
-from boxbart.report.xbart.protocol import PAPERS_FUNCTIONS
+from boxbart.report.xbart.comparison import OURS
 
 ENOUGH_COVERAGE = 0.9
-TUNED_ROWS = 10_000
-_RUNS = "xbart_default_intervals"
-_SETTING = ["function", "n", "kappa"]
+SIMULATIONS = "xbart_default_intervals"
+SETTING = ["function", "n", "kappa"]
+HARD_XBART, HARD_BART = "xbart_binned", "bart_gaussian"
+HARD_ONES = (
+    "XBART is the 2023 paper's, on binned predictors. Gaussian BART has the papers' hard splits and one noise level, "
+    "in 25 chains that start from XBART. They are the two estimators' defaults in boxbart 0.1.0."
+)
 BASELINE = "histogram_boosting"
+_RATIOS = {
+    "RMSE over XBART's": (HARD_XBART, "rmse"),
+    "RMSE over Gaussian BART's": (HARD_BART, "rmse"),
+    "length over Gaussian BART's": (HARD_BART, "interval_length"),
+}
 
 
-@item("table", "xbart-default-intervals", "", "BARTRegressor()'s default intervals", [_RUNS], shows=_SETTING)
+@item(
+    "table",
+    "xbart-default-intervals",
+    "",
+    "BARTRegressor()'s error and intervals",
+    [SIMULATIONS],
+    shows=SETTING,
+    knows={"method": (OURS, HARD_XBART, HARD_BART)},
+)
 def intervals(results: Results) -> tuple[pd.DataFrame, str]:
-    table = comparison.coverage_table(results[_RUNS], _SETTING)
-    table["the papers' setting"] = table["function"].isin(PAPERS_FUNCTIONS) & (table["n"] == TUNED_ROWS)
+    rows = results[SIMULATIONS]
+    is_baseline = rows["method"].isin([HARD_XBART, HARD_BART])
+    own = rows[rows["method"] == rows["method"].iloc[is_baseline.argmin()]]
+    table = comparison.coverage_table(own, SETTING).sort_values(["kappa", "n"], kind="stable")
+    table = table.join(_beside_hard_splits(rows, own["method"].iloc[0]), on=SETTING)
     worst = table.loc[table["coverage"].idxmin()]
     return comparison.for_readers(table.dropna(axis=1, how="all")), (
-        "Coverage and mean length of pointwise 95% intervals for f on fresh rows. The defaults were chosen with "
-        "the papers' settings in view; Friedman's function, steps and the other sizes test them elsewhere. "
+        "Coverage and mean length of pointwise 95% intervals for f on fresh rows. Ratios are geometric means over "
+        f"the same data sets. {HARD_ONES} Our defaults were chosen on these functions, with other seeds. "
         f"Coverage is at least {ENOUGH_COVERAGE:.0%} in {(table['coverage'] >= ENOUGH_COVERAGE).sum()} of "
-        f"{len(table)} settings. The lowest is {worst['coverage']:.3f}, "
-        f"on {comparison.function_name(worst['function'])} with n = {worst['n']:,} and κ = {worst['kappa']:g}."
+        f"{len(table)} settings. The lowest is {worst['coverage']:.3f}, on {setting_name(*worst[SETTING])}."
     )
+
+
+def _beside_hard_splits(rows: pd.DataFrame, method: str) -> pd.DataFrame:
+    def columns(own: pd.DataFrame) -> pd.Series:
+        ratios = {name: comparison.ratio(own, method, *versus).mean for name, versus in _RATIOS.items()}
+        coverage = own.loc[own["method"] == HARD_BART, "coverage"].mean()
+        return pd.Series(ratios | {"Gaussian BART's coverage": coverage})
+
+    return pd.DataFrame({key: columns(own) for key, own in rows.groupby(SETTING)}).T
+
+
+def setting_name(function: str, n: int, kappa: float) -> str:
+    return f"{comparison.function_name(function)} with n = {n:,} and κ = {kappa:g}"
 
 
 @item(

@@ -1,7 +1,7 @@
 """The settings of the comparisons on real tables: a method's preset, and a table's name."""
 
 from importlib.util import find_spec
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import model_validator
 
@@ -53,6 +53,16 @@ class TableCell(MethodCell):
 
 class RegressionCell(TableCell):
     listed = tables.REGRESSION
+
+
+class MixingCell(TableCell):
+    listed = tables.REGRESSION | tables.FOR_MIXING
+
+    @model_validator(mode="after")
+    def _has_chains(self) -> Self:
+        if self.estimator != "bart" or self.grid:
+            raise ValueError(f"method {self.method!r} is not our BART without a grid, so it has no chains")
+        return self
 
 
 class ClassificationCell(TableCell):

@@ -1,6 +1,6 @@
 """The experiments on which the estimators' defaults are judged."""
 
-from boxbart.study.defaults.cells import ClassificationCell, RegressionCell
+from boxbart.study.defaults.cells import ClassificationCell, MixingCell, RegressionCell
 from boxbart.study.experiment import Experiment
 from boxbart.study.xbart.costs import cost
 from boxbart.study.xbart.experiments import CLASSIFICATION
@@ -15,13 +15,21 @@ _INTERVALS = (
     "coverage_upper",
 )
 _REGRESSION = dict.fromkeys(("rmse", *_INTERVALS), float) | _TIMES
+_DIAGNOSTICS = ("rhat_f", "rhat_f_upper", "rhat_sigma", "ess_f", "ess_sigma")
+_MIXING = _REGRESSION | {"chains": int, "draws": int} | dict.fromkeys(_DIAGNOSTICS, float)
 
 EXPERIMENTS = tuple(
     Experiment(
-        name, cell, "boxbart.study.xbart.accuracy:generate", "boxbart.study.defaults.runs:run", results, cost
+        name,
+        cell,
+        "boxbart.study.xbart.accuracy:generate",
+        f"boxbart.study.defaults.runs:{run}",
+        results,
+        cost,
     )
-    for name, cell, results in (
-        ("defaults_regression", RegressionCell, _REGRESSION),
-        ("defaults_classification", ClassificationCell, CLASSIFICATION),
+    for name, cell, run, results in (
+        ("defaults_regression", RegressionCell, "run", _REGRESSION),
+        ("defaults_classification", ClassificationCell, "run", CLASSIFICATION),
+        ("defaults_mixing", MixingCell, "mixing", _MIXING),
     )
 )

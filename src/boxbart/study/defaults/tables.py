@@ -80,7 +80,11 @@ CLASSIFICATION = {
     "hpc_data": Table("modeldata", 4331, 7, "class", classes=4),
     "credit_data": Table("modeldata", 4454, 13, "Status", classes=2),
 }
-TABLES = REGRESSION | CLASSIFICATION
+FOR_MIXING = {  # Wide or long, so that chains mix slowly. They enter no comparison with a peer.
+    "ames": Table("modeldata", 2930, 73, "Sale_Price"),
+    "diamonds": Table("ggplot2", 53940, 9, "price"),
+}
+TABLES = REGRESSION | CLASSIFICATION | FOR_MIXING
 # These, and the bundled tables, had shown faults of the estimators or served in trials before the lists were made.
 _SEEN_BEFORE = ("mcycle", "meats", "Boston", "CPS1985", "NMES1988")
 

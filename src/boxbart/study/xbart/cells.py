@@ -14,7 +14,15 @@ from boxbart.study.xbart.data import bundled, prepared, uci_sets
 
 MAX_SIMULATED_VALUES = 10**9
 MAX_TEST_ROWS = 100_000
-_COLUMNS_USED = {"linear": 2, "single_index": 10, "trig_poly": 4, "max": 3, "friedman": 5, "steps": 4}
+_COLUMNS_USED = {
+    "linear": 2,
+    "single_index": 10,
+    "trig_poly": 4,
+    "max": 3,
+    "friedman": 5,
+    "steps": 4,
+    "tanh_sum": 8,
+}
 
 
 class MethodCell(Cell):

@@ -1,4 +1,4 @@
-"""The papers' simulated regression problems, and two functions of ours that no default was tuned on."""
+"""The papers' simulated regression problems, and three more functions on which we judge our defaults."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -37,6 +37,11 @@ def steps(x: np.ndarray) -> np.ndarray:
     return 2.0 * (x[:, 0] > 0) + 3.0 * ((x[:, 1] > 0.5) & (x[:, 2] < 0)) + np.floor(x[:, 3])
 
 
+def tanh_sum(x: np.ndarray) -> np.ndarray:
+    """Eight variables act at once, along a direction that no split on one of them follows."""
+    return np.tanh(x[:, :8].sum(axis=1))
+
+
 FUNCTIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "linear": linear,
     "single_index": single_index,
@@ -44,6 +49,7 @@ FUNCTIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "max": maximum,
     "friedman": friedman,
     "steps": steps,
+    "tanh_sum": tanh_sum,
 }
 
 
