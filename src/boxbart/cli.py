@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from boxbart._limits import available_cores, available_memory
+from boxbart.study import garbage
 from boxbart.study.errors import StudyError
 
 _PACKAGE = Path(__file__).parent
@@ -58,6 +59,7 @@ def _reproduce(options: argparse.Namespace, others: list[str]) -> None:
 
 def _snakemake(arguments: list[str]) -> None:
     """Snakemake's own `main`, with defaults for what neither the arguments nor a profile say."""
+    garbage.collect_rarely()
     from snakemake.cli import args_to_api, parse_args
     from snakemake.exceptions import print_exception
 

@@ -56,8 +56,9 @@ def digest_after(tmp_path, monkeypatch):
 
     def forget():
         importlib.invalidate_caches()
-        for cached in (fingerprint.fingerprint, fingerprint._source, modules.find, modules.is_library):
-            cached.cache_clear()
+        for cached in (*vars(fingerprint).values(), modules.find, modules.is_library):
+            if hasattr(cached, "cache_clear"):
+                cached.cache_clear()
 
     def digest_after(old="", new=""):
         assert not old or sum(text.count(old) for text in FILES.values()) == 1

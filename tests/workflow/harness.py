@@ -41,7 +41,7 @@ class Study:
     def environment(self):
         return os.environ | {
             "PYTHONPATH": str(self.source),
-            "PYTHONDONTWRITEBYTECODE": "1",
+            "PYTHONDONTWRITEBYTECODE": "",  # Or each of hundreds of jobs would compile the package.
             "SLURM_CONF": os.devnull,  # Once installed, the Slurm plugin asks the cluster at every start.
         }
 
@@ -134,7 +134,7 @@ def outputs_of(printed, rule):
 def copy_checkout(folder):
     """A checkout that a test may edit."""
     for name in ("src", "workflow", "config", "profiles", "data/published"):
-        shutil.copytree(CHECKOUT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(CHECKOUT / name, folder / name)
     shutil.copy2(CHECKOUT / "Snakefile", folder)
     return folder
 

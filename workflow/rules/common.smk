@@ -3,6 +3,10 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+from boxbart.study import garbage
+
+garbage.collect_rarely()
+
 from boxbart.report.catalog import ITEMS
 from boxbart.report.layout import Layout
 from boxbart.study import batches, workdir

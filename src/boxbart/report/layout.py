@@ -68,7 +68,7 @@ class Layout:
         )
 
     def code(self, name: str) -> str:
-        return fingerprint(ITEMS[name].function, "boxbart.report.render:render").digest
+        return fingerprint(ITEMS[name].function).digest + fingerprint("boxbart.report.render:render").digest
 
     def scale_note(self, name: str) -> str:
         """The end of the item's caption: what this run left out of the full protocol."""

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from boxbart.study import garbage
 from boxbart.study.errors import StudyError
 from boxbart.study.peak_memory import PeakMemory
 
@@ -25,8 +26,7 @@ def logged(file: str) -> Iterator[None]:
     Only unexpected failures get a traceback.
     """
     log = _open(file)
-    # A third of a short job's time would go to looking for garbage among its imports, and again at exit.
-    gc.set_threshold(100_000)
+    garbage.collect_rarely()
     started, cpu_started = time.perf_counter(), time.process_time()
     try:
         with PeakMemory() as peak:
@@ -46,7 +46,7 @@ def logged(file: str) -> Iterator[None]:
         sys.exit(1)
     seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started
     log.debug("Used %.2f s, %.2f s of CPU time and %d MB.", seconds, cpu_seconds, peak.megabytes)
-    gc.freeze()
+    gc.freeze()  # Or Python would look for garbage once more at exit.
 
 
 def _open(file: str) -> logging.Logger:

@@ -5,8 +5,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
 
 LEVEL = 0.95
 
@@ -43,7 +43,7 @@ def weighted_sum(terms: Sequence[tuple[float, np.ndarray]], level: float = LEVEL
     if not variances.any():
         return Interval(mean, mean, mean)
     degrees_of_freedom = 1 / ((variances / variances.sum()) ** 2 / (counts - 1)).sum()
-    half_width = np.sqrt(variances.sum()) * stdtrit(degrees_of_freedom, (1 + level) / 2)
+    half_width = np.sqrt(variances.sum()) * scipy.special.stdtrit(degrees_of_freedom, (1 + level) / 2)
     return Interval(mean, mean - half_width, mean + half_width)
 
 
@@ -69,7 +69,7 @@ def estimate(rows: pd.DataFrame, by: Sequence[str], column: str, over: Sequence[
     refuse_pooling(rows, [*by, *over])
     per_replicate = rows.groupby([*by, "replicate"], dropna=False, sort=False)[column].mean().astype(float)
     summary = per_replicate.groupby(level=list(by), dropna=False, sort=False).agg(["mean", "sem", "count"])
-    half_width = summary["sem"] * stdtrit(summary["count"] - 1, (1 + LEVEL) / 2)
+    half_width = summary["sem"] * scipy.special.stdtrit(summary["count"] - 1, (1 + LEVEL) / 2)
     mean = summary["mean"]
     columns = {
         "mean": mean,
@@ -88,4 +88,4 @@ def exponent(x: ArrayLike, y: ArrayLike) -> tuple[float, float]:
     if np.unique(log_x).size < 2:
         return np.nan, np.nan
     fit = linregress(log_x, log_y)
-    return fit.slope, fit.stderr * stdtrit(log_x.size - 2, (1 + LEVEL) / 2)
+    return fit.slope, fit.stderr * scipy.special.stdtrit(log_x.size - 2, (1 + LEVEL) / 2)

@@ -1,8 +1,8 @@
 """The BOA paper's closed forms."""
 
 import numpy as np
+import scipy  # It loads a subpackage at first use, which spares every start of Snakemake half a second.
 from numpy.typing import ArrayLike
-from scipy import integrate, optimize, special
 
 # Table 1's settings: each tournament size, and the truncation percentage that the paper pairs with it.
 PERCENT_AT_SIZE = {2: 66, 3: 47, 4: 36, 5: 30, 7: 22, 10: 15, 20: 8}
@@ -14,15 +14,15 @@ def _density(x: float) -> float:
 
 def tournament_intensity(size: int) -> float:
     """The expected maximum of `size` standard normal values."""
-    mean, _ = integrate.quad(
-        lambda x: x * size * _density(x) * special.ndtr(x) ** (size - 1), -np.inf, np.inf
+    mean, _ = scipy.integrate.quad(
+        lambda x: x * size * _density(x) * scipy.special.ndtr(x) ** (size - 1), -np.inf, np.inf
     )
     return mean
 
 
 def truncation_intensity(fraction: float) -> float:
     """The mean of the top `fraction` of a standard normal distribution."""
-    return _density(special.ndtri(fraction)) / fraction
+    return _density(scipy.special.ndtri(fraction)) / fraction
 
 
 def intensity(selection: str, pressure: int) -> float:
@@ -34,12 +34,18 @@ def intensity(selection: str, pressure: int) -> float:
 def matching_percent(size: int) -> float:
     """The percentage that truncation keeps at the intensity of a tournament of this size."""
     wanted = tournament_intensity(size)
-    return 100 * optimize.brentq(lambda fraction: truncation_intensity(fraction) - wanted, 1e-9, 1 - 1e-9)
+    return 100 * scipy.optimize.brentq(
+        lambda fraction: truncation_intensity(fraction) - wanted, 1e-9, 1 - 1e-9
+    )
 
 
 def expected_copies(size: int, population: int) -> np.ndarray:
     """Per rank from the worst, in tournaments without replacement."""
-    return size * special.comb(np.arange(population), size - 1) / special.comb(population - 1, size - 1)
+    return (
+        size
+        * scipy.special.comb(np.arange(population), size - 1)
+        / scipy.special.comb(population - 1, size - 1)
+    )
 
 
 def top_share(size: ArrayLike, top: float) -> np.ndarray:

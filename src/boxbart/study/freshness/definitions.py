@@ -9,6 +9,8 @@ from functools import cached_property
 from importlib.util import resolve_name
 from pathlib import Path
 
+from boxbart.study.seeds import digest
+
 Dotted = tuple[str, ...]
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -32,12 +34,12 @@ class Statement:
     node: ast.stmt
 
     @cached_property
-    def text(self) -> str:
-        """Without comments, docstrings or layout."""
-        for node in ast.walk(self.node):
+    def digest(self) -> str:
+        """Of its code, without comments, docstrings or layout."""
+        for node in [self.node, *_statements(self.node)]:
             if isinstance(body := getattr(node, "body", None), list):
                 body[:] = [statement for statement in body if not _is_docstring(statement)]
-        return ast.dump(self.node, annotate_fields=False)
+        return digest(ast.dump(self.node, annotate_fields=False))
 
     @cached_property
     def uses(self) -> Uses:
@@ -45,7 +47,7 @@ class Statement:
         _gather(self.node, found)
         return found
 
-    @property
+    @cached_property
     def place(self) -> tuple[str, int]:
         """An order in which functions and classes may move freely, and other statements may not."""
         return getattr(self.node, "name", ""), self.node.lineno
@@ -70,6 +72,10 @@ class Source:
                     self.definitions[name].append(statement)
                 if _has_effect(node):
                     self.effects.append(statement)
+
+    def may_bind(self, name: str) -> bool:
+        """False for locals and built-ins, which lead nowhere."""
+        return any(key in self.definitions or key in self.imports for key in (name, "*", "__getattr__"))
 
     def members(self, class_name: str) -> Iterator[tuple[str, Statement]]:
         for statement in self.definitions.get(class_name, []):

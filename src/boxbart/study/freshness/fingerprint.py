@@ -81,16 +81,15 @@ class _Reach:
             module, statement = self._waiting.pop()
             uses = statement.uses
             self.attributes |= uses.attributes
-            reflects = "__globals__" in uses.attributes or not _REFLECTION.isdisjoint(uses.names)
-            for name in [*uses.names, *[()] * reflects]:
+            for name in _module_names(module, statement):
                 self._look_up(module, name)
             for path in uses.loaded:
                 self._resolve(path)
         return any_waiting
 
     def fingerprint(self) -> Fingerprint:
-        texts = {
-            module: [statement.text for statement in sorted(statements, key=lambda one: one.place)]
+        digests = {
+            module: [statement.digest for statement in sorted(statements, key=lambda one: one.place)]
             for module, statements in self.statements.items()
             if statements
         }
@@ -98,7 +97,7 @@ class _Reach:
         users = sorted(module for module in self.entered if not modules.is_ours(module))
         strings = {text for module in users for one in self.statements[module] for text in one.uses.strings}
         return Fingerprint(
-            digest(texts, sorted(self.facts))[:12],
+            digest(digests, sorted(self.facts))[:12],
             tuple((file, file.stat().st_mtime_ns) for file in files),
             tuple(users),
             tuple(sorted(strings)),
@@ -155,6 +154,16 @@ class _Reach:
             self.facts.add(hashlib.sha256(file.read_bytes()).hexdigest())
 
 
+@cache
+def _module_names(module: str, statement: Statement) -> list[Dotted]:
+    """Those that the statement may look up in its module."""
+    uses, source = statement.uses, _source(module)
+    if "__globals__" in uses.attributes or not _REFLECTION.isdisjoint(uses.names):
+        return [*uses.names, ()]
+    return [name for name in uses.names if source and source.may_bind(name[0])]
+
+
+@cache
 def _modules_along(path: Dotted) -> list[str]:
     names = (".".join(path[:length]) for length in range(1, len(path) + 1))
     return [name for name in names if modules.find(name)]
@@ -169,6 +178,7 @@ def _members(model: type[BaseModel]) -> Iterable[tuple[str, str, Statement]]:
             )
 
 
+@cache
 def _file(module: str) -> Path | None:
     spec = modules.find(module)
     return Path(str(spec.origin)) if spec and spec.has_location else None
