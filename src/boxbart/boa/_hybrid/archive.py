@@ -1,0 +1,46 @@
+"""What all parts of the search share: the scores seen so far, the best strings, and the random numbers."""
+
+import hashlib
+import math
+import random
+
+from boxbart.boa._hybrid.strings import Task
+
+_POPULATION = 256
+_LONGEST_KEY = 64  # bytes
+
+
+class Archive:
+    def __init__(self, length: int, rng: random.Random) -> None:
+        self.length, self.rng = length, rng
+        self.scores: dict[bytes, float] = {}
+        self.evaluations = 0
+        self.best, self.best_score = 0, -math.inf
+        self._population: dict[int, float] = {}
+        self._bytes = (length + 7) // 8
+
+    def key(self, string: int) -> bytes:
+        """Integers make poor keys: Python gives flips that are 61 places apart the same hash."""
+        packed = string.to_bytes(self._bytes, "little")
+        return packed if self._bytes <= _LONGEST_KEY else hashlib.sha256(packed).digest()
+
+    def keep(self, string: int, score: float) -> None:
+        """Offer the population a string at which some part of the search came to rest."""
+        self._population[string] = score
+        if len(self._population) >= 2 * _POPULATION:
+            self._population = dict(self.population())
+
+    def population(self) -> list[tuple[int, float]]:
+        """Distinct strings with their scores, best first."""
+        kept = ({self.best: self.best_score} if self.best_score > -math.inf else {}) | self._population
+        return sorted(kept.items(), key=lambda member: -member[1])[:_POPULATION]
+
+    def fresh_start(self) -> Task[tuple[int, float]]:
+        """A random string. While it is infeasible, it moves halfway to the best string."""
+        flips = self.rng.getrandbits(self.length)
+        while True:
+            string = self.best ^ flips
+            (score,) = yield [string]
+            if score > -math.inf or not flips:
+                return string, score
+            flips &= self.rng.getrandbits(self.length)

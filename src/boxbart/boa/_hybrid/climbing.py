@@ -1,0 +1,128 @@
+"""Local search from the best string: single flips, jumps along their ranking, and drift across plateaus."""
+
+import heapq
+import math
+
+from boxbart.boa._hybrid.archive import Archive
+from boxbart.boa._hybrid.strings import Task, members, set_of
+
+_WIDTH = 4
+_JUMPS = 3
+_DRIFT_PATIENCE = 8
+_MOST_KICKED = 12
+
+
+class Climber:
+    def __init__(self, archive: Archive) -> None:
+        self._archive, self._rng, self._length = archive, archive.rng, archive.length
+        self.string, self.score = archive.best, archive.best_score
+        # The score that each variable's flip gave when it was last tried.
+        self.flipped = [-math.inf] * self._length
+        self._neutral = 0  # the variables whose flip is not known to matter
+        self._kicks_ahead = 0  # how many more kicks than descents have succeeded
+
+    def open(self) -> Task[None]:
+        """Climb to the first local optimum. A linear function takes `length + 1` evaluations."""
+        yield from self._survey()
+        yield from self._jump()
+        yield from self._drift()
+        while (yield from self._descend()):
+            yield from self._drift()
+        self._archive.keep(self.string, self.score)
+
+    def run(self) -> Task[None]:
+        while True:
+            if self._archive.best_score > self.score:
+                self.string, self.score = self._archive.best, self._archive.best_score
+                self._neutral = 0
+            elif (yield from self._kick(2 * self._length if self._kicks_ahead > 0 else self._length // 2)):
+                self._kicks_ahead += 1
+                yield from self._drift()
+                continue
+            if (yield from self._descend()):
+                self._kicks_ahead -= 1
+            yield from self._drift()
+
+    def _survey(self) -> Task[None]:
+        self.flipped = list((yield [self.string ^ 1 << variable for variable in range(self._length)]))
+        self._neutral = set_of(v for v, score in enumerate(self.flipped) if score == self.score)
+
+    def _jump(self) -> Task[None]:
+        """Make many flips at once. Cuts at gaps in their ranking solve any function of a count of right bits."""
+        start, flipped = self.string, self.flipped
+        ranked = sorted(range(self._length), key=lambda variable: -flipped[variable])
+        gainers = sum(score > self.score for score in flipped)
+        gaps = [(flipped[ranked[k - 1]] - flipped[ranked[k]], k) for k in range(1, self._length)]
+        wide = [cut for _, cut in heapq.nlargest(_JUMPS, (gap for gap in gaps if gap[0] > 0))]
+        jumps = [set_of(ranked[:gainers])]
+        yield from self._take_best([start ^ jumps[0]])
+        jumps = [set_of(ranked[:cut]) for cut in (*wide, gainers // 2, gainers // 4, min(gainers, 1))]
+        jumps += [set_of(ranked[cut:]) for cut in wide]
+        yield from self._take_best([start ^ jump for jump in jumps])
+        for variable in members(start ^ self.string):
+            flipped[variable] = -math.inf
+
+    def _take_best(self, strings: list[int]) -> Task[bool]:
+        """Move to the best of the strings unless it is worse. Returns whether it was better."""
+        scores = yield strings
+        score, before = max(scores), self.score
+        if score >= before:
+            self.string, self.score = strings[scores.index(score)], score
+        return score > before
+
+    def _descend(self) -> Task[bool]:
+        """Try every flip once, the most promising first, and make those that gain."""
+        before = self.score
+        waiting = sorted(range(self._length), key=self.flipped.__getitem__)
+        self._neutral = 0
+        while waiting:
+            tried, waiting[-_WIDTH:] = waiting[-_WIDTH:], []
+            scores = yield [self.string ^ 1 << variable for variable in tried]
+            gainers = []
+            for variable, score in zip(tried, scores, strict=True):
+                self.flipped[variable] = score
+                self._neutral |= (score == self.score) << variable
+                if score > self.score:
+                    gainers.append((score, variable))
+            if gainers:
+                score, variable = max(gainers)
+                self.flipped[variable] = self.score
+                self.string, self.score = self.string ^ 1 << variable, score
+                waiting += [other for _, other in gainers if other != variable]
+        return self.score > before
+
+    def _drift(self) -> Task[None]:
+        """Redraw all neutral variables at once. If that does harm, find a culprit by bisection and fix it."""
+        idle = 0
+        while self._neutral and idle < _DRIFT_PATIENCE:
+            flips = self._neutral & self._rng.getrandbits(self._length)
+            (score,) = yield [self.string ^ flips]
+            idle = 0 if score != self.score else idle + 1
+            if score >= self.score:
+                self.string, self.score = self.string ^ flips, score
+                continue
+            suspects = members(flips)
+            while len(suspects) > 1:
+                half = suspects[: len(suspects) // 2]
+                (halfway,) = yield [self.string ^ set_of(half)]
+                if halfway >= self.score:
+                    self.string, self.score = self.string ^ set_of(half), halfway
+                    suspects = suspects[len(half) :]
+                else:
+                    suspects, score = half, halfway
+            self._neutral ^= 1 << suspects[0]
+            self.flipped[suspects[0]] = score
+
+    def _kick(self, trials: int) -> Task[bool]:
+        """Redraw the neutral variables together with a few of those whose flip did the least harm."""
+        fixed = members(self._neutral ^ (1 << self._length) - 1)
+        weakest = heapq.nlargest(_MOST_KICKED, fixed, key=self.flipped.__getitem__)
+        for _ in range(1 + trials // _WIDTH):
+            start = self.string
+            counts = [1 + int(self._rng.expovariate(0.25)) for _ in range(_WIDTH)]
+            freed = [self._neutral | set_of(weakest[:count]) for count in counts]
+            kicked = [start ^ free & self._rng.getrandbits(self._length) for free in freed]
+            if (yield from self._take_best(kicked)):
+                self._neutral |= start ^ self.string
+                return True
+        return False

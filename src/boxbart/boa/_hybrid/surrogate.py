@@ -1,0 +1,111 @@
+"""The surrogate's part in the search: learn it, test it on new strings, and evaluate its optimum."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from boxbart.boa._hybrid.archive import Archive
+from boxbart.boa._hybrid.probing import Prober
+from boxbart.boa._hybrid.solving import Annealer, eliminate, elimination_order
+from boxbart.boa._hybrid.strings import Task, from_matrix, to_matrix
+
+_OPERATIONS_PER_EVALUATION = 20_000
+_MOST_OPERATIONS = 3 * 10**8  # between two batches, so that a time limit or Ctrl-C is noticed
+_MAX_TERMS = 200_000
+_MAX_FAILURES = 4
+_TRUSTED_STREAK = 64
+
+
+class Surrogate:
+    def __init__(self, archive: Archive) -> None:
+        self._archive, self._rng, self._length = archive, archive.rng, archive.length
+        self.prober = Prober(archive, archive.best, archive.best_score)
+        self.streak = 0  # random strings in a row that were predicted exactly
+        self._operations = 0
+        self._sweeps = 64
+        self._confirmations = 0  # of the best value, by annealing runs on the present polynomial
+        self._solved_changes = -1  # how often the polynomial had changed when it was last solved
+        self._optimum_holds = False
+
+    @property
+    def exact(self) -> bool:
+        solved = self._solved_changes == self.prober.changes and self._optimum_holds
+        return solved and self.streak >= _TRUSTED_STREAK
+
+    @property
+    def hopeless(self) -> bool:
+        return self.prober.failures >= _MAX_FAILURES or len(self.prober.polynomial.coefficients) > _MAX_TERMS
+
+    def run(self) -> Task[None]:
+        prober = self.prober
+        yield from prober.measure_singles()
+        yield from prober.sweep()
+        while True:
+            yield from self._try_optimum()
+            yield from prober.in_lanes(self._tests())
+
+    def _tests(self) -> Iterator[Task[None]]:
+        """Random strings to predict, until it is time to look at the optimum again."""
+        due = 1.15 * self._archive.evaluations
+        for _ in range(self._archive.evaluations):
+            changed = self._solved_changes != self.prober.changes
+            if self._archive.evaluations > due or (changed and self.streak == 8):
+                return
+            yield self._test()
+
+    def _test(self) -> Task[None]:
+        probe = self._rng.getrandbits(self._length)
+        if self._rng.random() < 0.5:
+            # Terms of a high order show more often when more is flipped.
+            probe |= self._rng.getrandbits(self._length)
+        predicted = yield from self.prober.explain(probe)
+        self.streak = self.streak + 1 if predicted else 0
+
+    def _try_optimum(self) -> Task[None]:
+        prober = self.prober
+        if self._solved_changes != prober.changes:
+            self._solved_changes, self._confirmations = prober.changes, 0
+        elif self._confirmations >= 4:
+            return
+        (probe,) = from_matrix((yield from self._optimum())[None])
+        (score,) = yield [prober.base ^ probe]
+        self._archive.keep(prober.base ^ probe, score)
+        yield from prober.in_lanes(iter([prober.explain(probe, most=4)]))
+        self._optimum_holds = self._solved_changes == prober.changes
+
+    def _optimum(self) -> Task[np.ndarray]:
+        polynomial = self.prober.polynomial
+        terms = polynomial.terms()
+        order, fixed = elimination_order(polynomial)
+        if fixed:
+            flips = yield from self._anneal(terms)
+        else:
+            flips, self._confirmations = np.zeros(self._length, np.uint8), 4
+        ties = np.random.default_rng(self._rng.getrandbits(63)).uniform(-1, 1, self._length)
+        eliminate(terms, order, flips, ties * self.prober.tolerance)
+        return flips
+
+    def _anneal(self, terms: np.ndarray) -> Task[np.ndarray]:
+        """Anneal ever more slowly, until the best value keeps recurring or the allowance of work is spent."""
+        annealer, polynomial = Annealer(terms, self._length), self.prober.polynomial
+        incumbent = self._archive.best ^ self.prober.base
+        best, best_value = to_matrix([incumbent], self._length)[0], polynomial(incumbent)
+        # The base is a local optimum, so its single terms are the losses that annealing has to accept.
+        losses = np.abs(terms["coefficient"][terms["order"] == 1])
+        scale = float(np.median(losses)) if len(losses) else float(np.abs(terms["coefficient"]).min())
+        allowance = _OPERATIONS_PER_EVALUATION * self._archive.evaluations * (1 if self.streak else 0.3)
+        while self._operations < allowance and self._confirmations < 4:
+            flips = best.copy()
+            hot = scale * self._rng.uniform(0.4, 1.0)
+            value, operations = annealer.run(flips, self._sweeps, hot, scale / 10, self._rng.getrandbits(63))
+            self._operations += operations
+            if value > best_value + self.prober.tolerance:
+                self._confirmations = 0
+            if value >= best_value - self.prober.tolerance:
+                best, best_value = flips, value
+                self._confirmations += 1
+            elif operations < min(_MOST_OPERATIONS, allowance / 16):
+                self._sweeps = math.ceil(1.5 * self._sweeps)
+            yield []
+        return best
