@@ -14,4 +14,10 @@ designs:
   boa_overlapping: {replicates: 3}
   boa_linkage: {replicates: 2}
   boa_scaling: {replicates: 3, skip: [{length: [200, 400]}]}
+  boa_aided: {replicates: 3, override: {length: 30, pressure: 4}}
+  boa_comparison_tuning:
+    replicates: 3
+    override: {max_evaluations: 20000}
+    grids: [{family: [trap, nk, max_sat, knapsack], length: 50}, {family: hiff, length: 64}]
+  boa_comparison_unseen: {replicates: 0}
   user_problems: {replicates: 5}

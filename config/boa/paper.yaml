@@ -141,6 +141,41 @@ designs:
     replicates: 3
     shared: {<<: *trap5, pressure: 10, penalty: [s, design_effect], length: [25, 50, 100, 200, 400]}
 
+  boa_aided: # Does model accuracy pay?
+    experiment: boa_aided
+    replicates: 5
+    shared:
+      <<: *trap5
+      pressure: [2, 4, 6]
+      penalty: [standard, sqrt_s, s, s_log2_s, design_effect]
+      aid: [none, local_search, surrogate]
+
+  # boa.optimize beside its peers. A replicate is one instance and seed. The defaults were chosen on the first half.
+
+  boa_comparison_tuning:
+    experiment: boa_comparison
+    replicates: 10
+    shared: &comparison {optimizer: [boa, gomea, p3, hill_climber, annealer], max_evaluations: 100000}
+    grids:
+      - {family: [trap, nk], length: [50, 200, 400]}
+      - {family: hiff, length: [64, 256]}
+      - {family: max_sat, length: [50, 100, 200]}
+      - {family: knapsack, length: [50, 200]}
+      - {family: pbo, length: 100, number: [1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25]}
+    skip: &not_in_p3 [{optimizer: p3, family: [hierarchical_trap, max_cut, knapsack, pbo]}]
+
+  boa_comparison_unseen:
+    experiment: boa_comparison
+    replicates: 10
+    shared: *comparison
+    grids:
+      - {family: step_trap, length: [56, 105]}
+      - {family: hierarchical_trap, length: [81, 243]}
+      - {family: spin_glass, length: [64, 196, 400]}
+      - {family: max_cut, length: [50, 200, 400]}
+      - {family: pbo, length: 100, number: [2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24]}
+    skip: *not_in_p3
+
   user_problems:
     experiment: boa_progress
     replicates: 20

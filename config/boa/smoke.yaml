@@ -22,4 +22,7 @@ designs:
     override: {runs: 2}
     grids: [{problem: trap, k: 5, length: 15}, {problem: nk, k: 4, length: 16}, {problem: $families}]
   boa_scaling: {replicates: 2, override: {length: [10, 15, 20], runs: 2}}
+  boa_aided: {replicates: 2, override: {length: 10, runs: 2, pressure: 4, penalty: [standard, s]}}
+  boa_comparison_tuning: {replicates: 2, override: {max_evaluations: 500}, grids: [{family: [trap, nk], length: 15}]}
+  boa_comparison_unseen: {replicates: 0}
   user_problems: {replicates: 2}

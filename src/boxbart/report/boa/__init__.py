@@ -51,24 +51,45 @@ EXTENSIONS = Section(
     target="boa_extensions",
     title="Beyond the BOA paper",
     introduction=(
-        "Why does a penalty linear in s work, what does MSA miss, and does the result hold on other problems? "
+        "Why does a penalty linear in s work, what does MSA miss, does the result hold on other problems, and does "
+        "accuracy save evaluations? "
         "The design effect D = Σc²/Σc of a mating pool, over its members' copy counts c, says how many times over "
         "the score counts each observation. It can be measured for any selection scheme and used as the penalty."
     ),
-    modules=modules_in(__name__, "design_effect", "generalisation"),
+    modules=modules_in(__name__, "design_effect", "generalisation", "payoff"),
     kind="extension",
+)
+
+COMPARISON = Section(
+    target="boa_comparison",
+    title="boa.optimize beside other optimizers",
+    introduction=(
+        "How many evaluations does boa.optimize need with its defaults, beside gomea, Goldman's P3, a restarted hill "
+        "climber and an annealer? All see the same instances as black boxes. Its defaults were chosen on other "
+        "instances of the tuning problems. The unseen problems were set aside beforehand, and it first met them here."
+    ),
+    modules=modules_in(__name__, "comparison"),
+    kind="extension",
+    assumptions=(
+        "Every instance has its bits shuffled and a random half of them inverted. No optimizer is told the optimum.",
+        "A run ends at its first optimal string or at the cap. A batch is counted string by string.",
+        "A string that was evaluated before is free, up to ten calls for each evaluation of the cap.",
+        "P3 runs in Goldman's program, on the six families that it has built in. That program cannot tell a repeated "
+        "string from a new one, so P3 alone pays for its repeats.",
+    ),
 )
 
 USER = Section(
     target="my_problems",
     title="Your problems",
     introduction=(
-        "BOA with a population that grows by itself, under its defaults and under each penalty, beside a restarted "
-        "hill climber, an annealer and, where it is installed, gomea. All have the same budget and stop rule. Without "
-        "a model BOA samples each bit independently: where that does as well, the problem needs no linkage learning."
+        "boa.optimize with its defaults, and plain BOA with a growing population under each penalty, beside a "
+        "restarted hill climber, an annealer and, where it is installed, gomea. All have the same budget and stop "
+        "rule. Without a model BOA samples each bit independently: where that does as well, the problem needs no "
+        "linkage learning."
     ),
     modules=modules_in(__name__, "user_problems"),
     kind="user",
 )
 
-SECTIONS = (PAPER, EXTENSIONS, USER)
+SECTIONS = (PAPER, EXTENSIONS, COMPARISON, USER)

@@ -48,20 +48,30 @@ def steps(cell: BisectionCell, recipe: Row, seed: int) -> Iterator[Row]:
             population=result.population,
             seed=result.seed,
             record_steps=True,
-            **_settings(cell),
+            **settings(cell),
         )
         return recorded.steps.dropna(axis="columns").to_dict("records")  # `correct` needs a known linkage.
 
     return _bisect(cell, recipe, seed, columns.STEPS, replay, kept_runs=1)
 
 
-def _settings(cell: BisectionCell) -> dict[str, Any]:
+def settings(cell: BisectionCell) -> dict[str, Any]:
     return {
         "selection": schemes.selection(cell),
         "metric": cell.metric,
         "penalty": schemes.penalty(cell.penalty, cell.penalty_entry),
         "replacement": cell.replacement,
     }
+
+
+def problem_with_optimum(cell: BisectionCell, recipe: Row) -> boa.Problem:
+    problem = problems.build(cell.family, cell.length, cell.k, recipe["seed"])
+    if problem.optimum is None:
+        raise ValueError(
+            f"bisection needs an optimum, and {cell.family.function} states none. "
+            f"Give it one, or add skip: [{{problem: {cell.problem}}}] to this design"
+        )
+    return problem
 
 
 def _bisect(
@@ -73,19 +83,14 @@ def _bisect(
     kept_runs: int | None = None,
 ) -> Iterator[Row]:
     """A censored bisection, and a run with nothing to describe, each leave one row of empty values."""
-    problem = problems.build(cell.family, cell.length, cell.k, recipe["seed"])
-    if problem.optimum is None:
-        raise ValueError(
-            f"bisection needs an optimum, and {cell.family.function} states none. "
-            f"Give it one, or add skip: [{{problem: {cell.problem}}}] to this design"
-        )
+    problem = problem_with_optimum(cell, recipe)
     seed_global_generators(seed)
     sizing = boa.bisect(
         problem,
         runs=cell.runs,
         seed=seed,
         max_population=cell.max_population,
-        **_settings(cell),
+        **settings(cell),
     )
     outcome = {"censored": sizing.censored, "population": sizing.population}
     if sizing.censored:

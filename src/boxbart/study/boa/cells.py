@@ -92,6 +92,12 @@ class BisectionCell(SchemeCell):
         return self.model_dump(include={"problem", "length", "k"})
 
 
+class AidedCell(BisectionCell):
+    """The network also serves to save evaluations."""
+
+    aid: Literal["none", "local_search", "surrogate"]
+
+
 class NoiseCell(SchemeCell):
     """Selection on a fitness that has nothing to do with the bits."""
 

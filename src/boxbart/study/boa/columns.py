@@ -11,6 +11,7 @@ RUNS = _BISECTION | {
     "linkage_recall": float,
     "selection_intensity": float,
 }
+AIDED = {"censored": bool, "population": int, "evaluations": float, "msa": float}
 GENERATIONS = _BISECTION | {"generation": int, "edges": int}
 EDGES = _BISECTION | {"parent": int, "child": int}
 STEPS = EDGES | {"generation": int, "step": int, "gain": float, "new_edge": bool, "correct": bool}

@@ -3,7 +3,8 @@
 import math
 
 from boxbart.study.boa import columns
-from boxbart.study.boa.cells import BisectionCell, NoiseCell
+from boxbart.study.boa.cells import AidedCell, BisectionCell, NoiseCell
+from boxbart.study.boa.comparison.cells import ComparisonCell
 from boxbart.study.boa.user_cells import UserProblemCell
 from boxbart.study.experiment import Cost, Experiment
 
@@ -28,6 +29,16 @@ def _progress_cost(cell: UserProblemCell) -> Cost:
     in_batches = cell.optimizer == "boa" and (cell.batch or cell.problem_entry is None)
     seconds = cell.max_evaluations * (2e-6 if in_batches else 3e-5)
     return Cost(seconds, megabytes=1000 + 48e-6 * cell.length**2)  # A model has tables over pairs of bits.
+
+
+def _aided_cost(cell: AidedCell) -> Cost:
+    plain = _bisection_cost(cell)
+    return plain._replace(seconds=plain.seconds * (1 if cell.aid == "none" else 3))
+
+
+def _comparison_cost(cell: ComparisonCell) -> Cost:
+    seconds = cell.max_evaluations * (3e-5 if cell.optimizer == "boa" else 3e-6)
+    return Cost(seconds, megabytes=1000 + 1e-6 * cell.max_evaluations * (cell.length + 150))
 
 
 def _bisections(name: str, function: str, results: dict[str, type]) -> Experiment:
@@ -55,5 +66,21 @@ EXPERIMENTS = (
         f"{_PACKAGE}.user_problems:run",
         columns.PROGRESS,
         _progress_cost,
+    ),
+    Experiment(
+        "boa_aided",
+        AidedCell,
+        f"{_PACKAGE}.problems:generate",
+        f"{_PACKAGE}.aided:run",
+        columns.AIDED,
+        _aided_cost,
+    ),
+    Experiment(
+        "boa_comparison",
+        ComparisonCell,
+        f"{_PACKAGE}.problems:generate",
+        f"{_PACKAGE}.comparison.runs:run",
+        columns.COMPARISON,
+        _comparison_cost,
     ),
 )

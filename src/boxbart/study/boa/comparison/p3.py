@@ -79,17 +79,10 @@ def _problem(family: str, instance: Instance, folder: Path) -> dict[str, Any]:
         # Its last tables wrap around, so they are left empty. It does not use the worst and the best string.
         padded = np.pad(tables, [(0, NK_NEIGHBOURS), (0, 0)])
         header = f"0 {zeros} {instance.optimum:.0f} {zeros}"
-        np.savetxt(
-            folder / f"NearestNeighborNK_{length}_{NK_NEIGHBOURS}_0.txt",
-            padded,
-            "%d",
-            header=header,
-            comments="",
-        )
+        file = folder / f"NearestNeighborNK_{length}_{NK_NEIGHBOURS}_0.txt"
+        np.savetxt(file, padded, "%d", header=header, comments="")
         return {"problem": "NearestNeighborNK", "k": NK_NEIGHBOURS, "problem_seed": 0}
-    bonds, header = (
-        np.column_stack([variables, tables[:, 0]]),
-        f"{-instance.optimum:.0f} {zeros} {len(tables)}",
-    )
+    bonds = np.column_stack([variables, tables[:, 0]])
+    header = f"{-instance.optimum:.0f} {zeros} {len(bonds)}"  # Equal spins are the planted ground state.
     np.savetxt(folder / f"IsingSpinGlass_pm_{length}_0.txt", bonds, "%d", header=header, comments="")
     return {"problem": "IsingSpinGlass", "ising_type": "pm", "problem_seed": 0}
