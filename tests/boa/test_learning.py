@@ -106,6 +106,14 @@ def test_pausing_the_search_changes_nothing(monkeypatch):
     assert np.array_equal(learn(bits, members, "k2", 1.0).edges, unbroken)
 
 
+@pytest.mark.parametrize("kept_bytes", [0, 5000])
+def test_counting_queued_leaves_again_changes_nothing(kept_bytes, monkeypatch):
+    bits, members = selected(70, 800, boa.Tournament(6), seed=1)
+    unbounded = learn(bits, members, "k2", 1.0).edges
+    monkeypatch.setattr(_learner, "BYTES_OF_KEPT_COUNTS", kept_bytes)
+    assert np.array_equal(learn(bits, members, "k2", 1.0).edges, unbounded)
+
+
 def test_ties_favour_no_variable():
     """Three equal columns: every split ties, and each variable should be the root as often."""
     bits, members = np.repeat(np.arange(100)[:, None] % 2, 3, axis=1), np.arange(100)

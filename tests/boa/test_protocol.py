@@ -1,5 +1,6 @@
 """Runs at a fixed population, what they record, and bisection."""
 
+import hashlib
 import math
 
 import numpy as np
@@ -17,6 +18,38 @@ SETTINGS = {"selection": boa.Tournament(4), "penalty": "sqrt_s"}
 @pytest.fixture(scope="module")
 def result():
     return boa.optimize(TRAP, population=1500, seed=2**63, record_steps=True, **SETTINGS)
+
+
+@pytest.mark.parametrize(
+    ("problem", "options", "expected"),
+    [
+        (boa.Trap(5, 8), {"population": 3001}, ("converged", 63021, "9afc46a92c42")),
+        (boa.Trap(5, 10), {"population": 30}, ("converged", 1380, "fc2625c80fce")),
+        (
+            boa.Trap(5, 14),
+            {"population": 1000, "selection": boa.Tournament(8), "max_generations": 6},
+            ("max_generations", 7000, "80664a794652"),
+        ),
+        (TRAP, {"population": 700, "replacement": "rtr", "metric": "bic"}, ("solved", 4900, "fe8613f8590d")),
+        (
+            boa.OneMax(130),
+            {"population": 333, "selection": boa.Truncation(0.3), "penalty": "design_effect"},
+            ("max_generations", 43623, "889c7a56a7ec"),
+        ),
+        (
+            boa.HierarchicalTrap(3),
+            {"population": 900, "replacement": "rtr", "selection": boa.Tournament(3), "penalty": "s"},
+            ("solved", 7200, "5bd2b9ba8c98"),
+        ),
+        (TRAP, {"metric": "bic"}, ("solved", 5850, "16340eb073e8")),
+    ],
+)
+def test_boa_runs_bit_for_bit_as_in_the_first_release(problem, options, expected):
+    result = boa.optimize(problem, seed=1, **options)
+    counts = result.history[["population", "evaluations", "edges", "splits"]].to_numpy()
+    parts = result.best, result.edge_counts, counts, np.round(result.history.best.to_numpy() * 1e6)
+    digest = hashlib.sha256(b"".join(np.ascontiguousarray(part, "<i8").tobytes() for part in parts))
+    assert (result.stop_reason, result.evaluations, digest.hexdigest()[:12]) == expected
 
 
 def test_stops_at_the_first_optimum(result):

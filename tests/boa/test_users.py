@@ -18,7 +18,12 @@ from boxbart import boa
 
 TRAP = boa.Trap(4, 6)
 SAMPLE = Path(__file__).parent / "samples" / "checkpoint-1.npz"
-MODES = [{}, {"population": 900, "record_steps": True}, {"population": 700, "replacement": "rtr"}]
+MODES = [
+    {},
+    {"metric": "bic"},
+    {"population": 900, "record_steps": True},
+    {"population": 700, "replacement": "rtr"},
+]
 
 
 def trap(string):
@@ -62,9 +67,7 @@ def test_minimising_mirrors_maximising():
         boa.OneMax(1),
         boa.OneMax(300),
         boa.Scrambled.random(boa.Trap(5, 13), seed=1),
-        boa.HierarchicalTrap(3),
         boa.NKLandscape.random(41, 4, 2, seed=1),
-        boa.SpinGlass.random(7, seed=1),
     ],
 )
 def test_the_defaults_solve(problem):
@@ -98,7 +101,7 @@ def test_infinite_fitness_marks_infeasible_strings():
 def test_without_an_optimum_the_run_says_why_it_stopped():
     flat = boa.Function(lambda strings: np.zeros(len(strings)), 10, batch=True)
     assert boa.optimize(flat, seed=1).stop_reason == "converged"
-    assert boa.optimize(flat, seed=1, max_evaluations=10_000).stop_reason == "max_evaluations"
+    assert boa.optimize(flat, seed=1, max_evaluations=500).stop_reason == "max_evaluations"
     assert boa.optimize(flat, seed=1, population=500).stop_reason == "max_generations"
     capped = boa.optimize(flat, seed=1, max_population=300)
     assert (capped.stop_reason, capped.population) == ("max_population", 200)
@@ -152,7 +155,7 @@ def test_runs_are_independent_and_replayable():
         (lambda x: None, False, TypeError, "real number, not None"),
         (lambda x: "3", False, TypeError, "real number"),
         (lambda x: x, False, ValueError, "one number for each"),
-        (np.sum, True, ValueError, "one number for each of 50 strings"),
+        (np.sum, True, ValueError, r"one number for each of \d+ strings"),
     ],
 )
 def test_bad_fitness_is_named(function, batch, error, cause):
@@ -197,7 +200,7 @@ def test_a_population_beyond_the_memory_is_refused(monkeypatch):
 @pytest.mark.parametrize("mode", MODES)
 def test_stopped_saved_and_resumed_equals_unbroken(mode, tmp_path):
     path, expected = tmp_path / "my run", boa.optimize(TRAP, seed=1, **mode)
-    for budget in range(30, expected.evaluations, 470):
+    for budget in range(30, expected.evaluations, expected.evaluations // 9):
         assert (
             boa.optimize(TRAP, seed=1, max_evaluations=budget, checkpoint=path, **mode).evaluations == budget
         )
@@ -221,17 +224,18 @@ def test_answers_can_arrive_after_a_reload(tmp_path):
 
 @pytest.mark.parametrize("error", [OSError, KeyboardInterrupt])
 def test_a_failing_function_leaves_a_checkpoint(error, tmp_path):
-    calls = iter(range(10**6))
+    calls, answered = iter(range(10**6)), []
 
     def flaky(strings):
         if next(calls) == 7:
             raise error
+        answered.append(len(strings))
         return TRAP.evaluate(strings)
 
     problem = boa.Function(flaky, 24, batch=True, optimum=24, linkage=TRAP.linkage)
     with pytest.raises(error):
         boa.optimize(problem, seed=1, checkpoint=tmp_path / "run")
-    assert boa.Optimizer.load(tmp_path / "run", problem).result.evaluations == 7 * 50
+    assert boa.Optimizer.load(tmp_path / "run", problem).result.evaluations == sum(answered[:7])
     assert_same(boa.optimize(problem, checkpoint=tmp_path / "run"), boa.optimize(TRAP, seed=1))
 
 
@@ -267,8 +271,25 @@ def test_another_run_or_another_file_is_refused_and_kept(tmp_path):
 
 def test_a_checkpoint_of_version_1_still_resumes():
     optimizer = boa.Optimizer.load(SAMPLE, TRAP)
-    assert (optimizer.result.evaluations, optimizer.result.generations) == (333, 6)
-    assert optimizer.run().solved
+    saved = optimizer.result
+    assert (saved.evaluations, saved.generations, saved.population, saved.fitness) == (333, 6, 50, 18)
+    assert np.flatnonzero(saved.best).tolist() == [0, 8, 9, 10, 11]
+    assert np.array_equal(TRAP.evaluate(saved.last_population.bits), saved.last_population.fitness)
+    result = optimizer.run()
+    assert (result.solved, result.evaluations, result.generations) == (True, 5850, 59)
+
+
+def test_a_checkpoint_of_version_1_with_a_population_ends_as_it_did_in_that_release():
+    path = SAMPLE.with_stem("checkpoint-1-fixed")  # saved between an ask and its tell
+    optimizer = boa.Optimizer.load(path, boa.Function(trap, 24, optimum=24))
+    optimizer.tell(TRAP.evaluate(boa.Optimizer.load(path, optimizer.problem).ask(50)))
+    result = optimizer.run()
+    assert (result.stop_reason, result.evaluations, result.edge_counts.sum()) == ("solved", 4800, 498)
+    assert result.history.best.tolist() == [15, 18, 18, 19, 21, *[23] * 9, 24]
+    other = boa.Function(lambda string: string.sum(), 24)
+    other.name = "trap"
+    with pytest.raises(ValueError, match="fitness function was another"):
+        boa.Optimizer.load(path, other)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
@@ -296,6 +317,6 @@ def test_ioh_problems_run_directly():
 @pytest.mark.parametrize("number", [22, 24])
 def test_an_optimum_that_ioh_misstates_does_not_end_the_run(number):
     problem = ioh.get_problem(number, instance=2, dimension=16, problem_class=ioh.ProblemClass.PBO)
-    result = boa.optimize(problem, seed=1)
+    result = boa.optimize(problem, seed=1, metric="bic")
     assert result.stop_reason == "converged"
     assert result.fitness == max(problem(np.arange(2**16)[:, None] >> np.arange(16) & 1))

@@ -8,7 +8,7 @@ from boxbart.boa.landscapes import NKLandscape, SpinGlass
 from boxbart.boa.linkage import Linkage
 from boxbart.boa.optimizer import Optimizer, optimize
 from boxbart.boa.problems import HierarchicalTrap, OneMax, Problem, Scrambled, Trap
-from boxbart.boa.result import Network, Result
+from boxbart.boa.result import Network, Result, Strings
 from boxbart.boa.selection import Tournament, Truncation, design_effect
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "Scrambled",
     "Sizing",
     "SpinGlass",
+    "Strings",
     "Tournament",
     "Trap",
     "Truncation",

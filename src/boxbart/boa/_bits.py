@@ -46,9 +46,13 @@ def to_rows(columns: np.ndarray, count: int) -> np.ndarray:
 
 def unpack(columns: np.ndarray, start: int, stop: int) -> np.ndarray:
     """Individuals `start` to `stop` as a matrix. It is int64 so that users' arithmetic cannot overflow."""
+    return unpack_bytes(columns, start, stop).astype(np.int64)
+
+
+def unpack_bytes(columns: np.ndarray, start: int, stop: int) -> np.ndarray:
     skipped = start % 64
     rows = to_rows(columns[:, start // 64 : row_words(stop)].copy(), skipped + stop - start)[skipped:]
-    return np.unpackbits(rows.view(np.uint8), axis=1, count=len(columns), bitorder="little").astype(np.int64)
+    return np.unpackbits(rows.view(np.uint8), axis=1, count=len(columns), bitorder="little")
 
 
 def individual(columns: np.ndarray, index: int) -> np.ndarray:

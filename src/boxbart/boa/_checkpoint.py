@@ -5,20 +5,19 @@ import json
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar, NoReturn
+from typing import Any, ClassVar, NamedTuple, NoReturn
 
 import numpy as np
 
 from boxbart._files import whole_file
 from boxbart.boa._learner import EDGE
-from boxbart.boa._state import Choice, Generation, State
+from boxbart.boa._method import Saved
+from boxbart.boa._state import Generation
 from boxbart.boa.custom import CustomSelection, name_of
 from boxbart.boa.selection import Selection, Tournament, Truncation
 from boxbart.boa.settings import Settings
 
 FORMAT, VERSION = "boxbart.boa checkpoint", 2
-_ARRAYS = ("rows", "scores", "offspring", "best")
-_CHOICE_ARRAYS = ("rows", "scores", "members")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,6 +50,16 @@ class Run:
     settings: Settings
     seed: int
     record_steps: bool
+    method: str = "boa"
+    noisy: bool | None = None
+    initial: str | None = None  # a fingerprint
+
+
+class Checkpoint(NamedTuple):
+    run: Run
+    saved: Saved
+    asked: int  # strings that `ask` has handed out
+    code: str | None  # a digest of the fitness function's
 
 
 def without_code(settings: Settings) -> Settings:
@@ -69,29 +78,26 @@ def unsaved_functions(settings: Settings) -> dict[str, str]:
     return {option: value.name for option, value in options.items() if isinstance(value, Unsaved)}
 
 
-def write(path: Path, run: Run, state: State) -> None:
-    arrays = {name: getattr(state, name) for name in _ARRAYS if getattr(state, name) is not None}
-    arrays["told"] = np.concatenate([np.empty(0), *state.told])
-    arrays["edges"] = np.concatenate([np.empty(0, EDGE), *(past.edges for past in state.history)])
-    arrays["steps"] = np.concatenate(
-        [np.empty(0, EDGE), *(p.steps for p in state.history if p.steps is not None)]
-    )
+def write(path: Path, checkpoint: Checkpoint) -> None:
+    run, (numbers, arrays, history), asked, code = checkpoint
+    arrays = arrays | {
+        "edges": np.concatenate([np.empty(0, EDGE), *(past.edges for past in history)]),
+        "steps": np.concatenate([np.empty(0, EDGE), *(p.steps for p in history if p.steps is not None)]),
+    }
     header = {
         "format": FORMAT,
         "version": VERSION,
         "run": dataclasses.asdict(run),
         "selection": type(run.settings.selection).__name__,
-        "state": {name: value for name, value in state._asdict().items() if isinstance(value, int | float)},
-        "history": [past._asdict() | {"edges": len(past.edges), "steps": None} for past in state.history],
+        "code": code,
+        "state": numbers | {"asked": asked},
+        "history": [past._asdict() | {"edges": len(past.edges), "steps": None} for past in history],
     }
-    if state.choice is not None:
-        arrays |= {f"choice_{name}": getattr(state.choice, name) for name in _CHOICE_ARRAYS}
-        header["choice_batch"] = state.choice.batch
     with whole_file(path) as file:
         np.savez(file, header=np.bytes_(json.dumps(header)), **arrays)
 
 
-def read(path: Path) -> tuple[Run, State]:
+def read(path: Path) -> Checkpoint:
     with path.open("rb") as file:
         try:
             arrays = dict(np.load(file, allow_pickle=False))
@@ -105,7 +111,7 @@ def read(path: Path) -> tuple[Run, State]:
     )
 
 
-def _restore(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> tuple[Run, State]:
+def _restore(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Checkpoint:
     settings = header["run"]["settings"]
     settings["selection"] = _SELECTIONS[header["selection"]](**settings["selection"])
     if isinstance(settings["penalty"], dict):
@@ -117,8 +123,5 @@ def _restore(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> tuple[Run
         if run.record_steps:
             past["steps"], steps = np.split(steps, [past["splits"]])
         history.append(Generation(**past))
-    stored: dict[str, Any] = {name: arrays.get(name) for name in _ARRAYS}
-    if "choice_batch" in header:
-        chosen = {name: arrays[f"choice_{name}"] for name in _CHOICE_ARRAYS}
-        stored["choice"] = Choice(**chosen, batch=header["choice_batch"])
-    return run, State(**header["state"], **stored, told=(arrays["told"],), history=tuple(history))
+    asked = header["state"].pop("asked")
+    return Checkpoint(run, Saved(header["state"], arrays, tuple(history)), asked, header.get("code"))

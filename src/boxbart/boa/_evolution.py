@@ -6,7 +6,8 @@ import numpy as np
 
 from boxbart._memory import require_memory
 from boxbart.boa._bits import individual, row_words, to_rows
-from boxbart.boa._learner import Learner, greedy_steps
+from boxbart.boa._clock import NEVER, Deadline
+from boxbart.boa._learner import BYTES_OF_KEPT_COUNTS, Learner, greedy_steps
 from boxbart.boa._random import Keys, generation_keys
 from boxbart.boa._replacement import replace_nearest, window_size
 from boxbart.boa._sampler import Sampler
@@ -17,7 +18,9 @@ from boxbart.boa.settings import Settings
 
 def memory_needed(length: int, population: int) -> int:
     """Bytes: up to eight copies of the strings, indices and scores, and the tables over pairs of variables."""
-    return population * (64 * row_words(length) + 96) + 48 * length**2
+    return (
+        population * (64 * row_words(length) + 96) + 6 * length**2 + min(32 * length**2, BYTES_OF_KEPT_COUNTS)
+    )
 
 
 class Evolution:
@@ -29,13 +32,13 @@ class Evolution:
         self._settings, self._seed, self._record_steps = settings, seed, record_steps
         self._learner, self._sampler = Learner(length, size), Sampler(length, size)
 
-    def propose(self, state: State) -> State:
+    def propose(self, state: State, deadline: Deadline = NEVER) -> State:
         """Select, learn and sample; or, for a new population, draw strings at random."""
         settings, keys = self._settings, generation_keys(self._seed, state.batches)
         if state.rows is None or state.scores is None:
             return state._replace(offspring=self._sampler.sample_uniformly(keys.sampling))
         members, design_effect, penalty = self._select(state.rows, state.scores, keys, len(state.history) + 1)
-        model = self._learner.learn(settings.metric, penalty, keys.learning)
+        model = self._learner.learn(settings.metric, penalty, keys.learning, deadline)
         generation = Generation(
             population=self.size,
             pool_size=len(members),
@@ -83,6 +86,10 @@ class Evolution:
 
     def accept(self, state: State, scores: np.ndarray) -> State:
         """Take the scores of the next offspring in line. The last of them completes the generation."""
+        state = self.record(state, scores)
+        return self.replace_population(state) if state.told_count == self.size else state
+
+    def record(self, state: State, scores: np.ndarray) -> State:
         assert state.offspring is not None
         leader = int(scores.argmax())
         if scores[leader] > state.best_score or state.best is None:
@@ -94,16 +101,14 @@ class Evolution:
                 *history[:-1],
                 history[-1]._replace(evaluations=evaluations, best_score=state.best_score),
             )
-        state = state._replace(
+        return state._replace(
             told=(*state.told, scores),
             told_count=state.told_count + len(scores),
-            asked=0,
             evaluations=evaluations,
             history=history,
         )
-        return self._replace_population(state) if state.told_count == self.size else state
 
-    def _replace_population(self, state: State) -> State:
+    def replace_population(self, state: State, deadline: Deadline = NEVER) -> State:
         assert state.offspring is not None
         rows = to_rows(state.offspring, self.size)
         scores = np.concatenate(state.told) if len(state.told) > 1 else state.told[0]
@@ -111,7 +116,7 @@ class Evolution:
         if niching and state.rows is not None and state.scores is not None:
             window = window_size(len(state.offspring), self.size)
             key = generation_keys(self._seed, state.batches).replacement
-            rows, scores = replace_nearest(state.rows, state.scores, rows, scores, window, key)
+            rows, scores = replace_nearest(state.rows, state.scores, rows, scores, window, key, deadline)
         return state._replace(
             rows=rows,
             scores=scores,

@@ -7,7 +7,7 @@ import numpy as np
 from boxbart.boa._state import State
 
 FIRST_POPULATION = 50
-# With no optimum and no budget to go by, the run ends after this many populations that find nothing better.
+# With no budget to go by, the run ends after this many populations that find nothing better.
 PATIENCE = 5
 _MAX_STALLED = 6
 _MIN_ADVANCE = 0.05
@@ -27,7 +27,9 @@ def renew_if_spent(before: np.ndarray | None, state: State, niching: bool) -> St
         # RTR can keep apart for ever the niches whose recombination would be better than any of them.
         return state._replace(merging=True, stalled=0)
     fresh = state._replace(rows=None, scores=None, peak=-math.inf, stalled=0, merging=False)
-    return fresh._replace(size=2 * state.size, futile=state.futile + 1)
+    return fresh._replace(
+        size=2 * state.size, futile=state.futile + 1, spent_rows=state.rows, spent_scores=state.scores
+    )
 
 
 def _advanced(before: np.ndarray, after: np.ndarray) -> bool:

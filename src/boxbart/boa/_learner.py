@@ -10,6 +10,7 @@ from boxbart._lanes import popcount
 from boxbart._memory import aligned_empty, doubled
 from boxbart.boa._bits import pack_rows, row_words
 from boxbart.boa._checks import MAX_LENGTH, MAX_POPULATION, one_of, whole_number
+from boxbart.boa._clock import NEVER, Deadline
 from boxbart.boa._counting import count_column
 from boxbart.boa._heap import HEAP_ITEM
 from boxbart.boa._pool import Pool, PoolBuilder
@@ -28,8 +29,9 @@ from boxbart.boa._simd import entry
 
 # An edge, with the summed gains of its splits; or one split. Gains are in bits, net of the penalty.
 EDGE = np.dtype([("parent", "<i4"), ("child", "<i4"), ("gain", "<f8")])
-# Column words that one call of the search may read, so that Ctrl-C is heard between calls.
-_WORDS_PER_CALL = 2**28
+# Column words that one call of the search may read, so that Ctrl-C and the clock are heard between calls.
+_WORDS_PER_CALL = 2**27
+BYTES_OF_KEPT_COUNTS = 2**29
 
 
 class Model(NamedTuple):
@@ -43,14 +45,15 @@ class Learner:
         self.length = length
         self._builder = PoolBuilder(length, population)
         self._edge_numbers = np.zeros((length, length), np.uint32)
-        slots = 4 * length + SPARE
+        self._kept = BYTES_OF_KEPT_COUNTS // (512 * row_words(length))
+        slots = min(4 * length, self._kept + length // 8) + SPARE
         self._search = Search(
             tally=np.zeros(1, TALLY),
             nodes=np.empty(64 * length, NODE),
             counts=aligned_empty((slots, 2, 64 * row_words(length)), np.uint32),
             freed=np.empty(slots, np.uint32),
-            stack=np.empty(slots, np.uint32),
-            queue=np.empty(slots, HEAP_ITEM),
+            stack=np.empty(64 * length, np.uint32),
+            queue=np.empty(64 * length, HEAP_ITEM),
             descendants=np.empty((length, row_words(length)), np.uint64),
             ranks=np.empty(length, np.uint32),
             ranked=np.empty(length, np.uint32),
@@ -64,8 +67,8 @@ class Learner:
         self._words, design_effect = self._builder.fill(rows, members)
         return design_effect
 
-    def learn(self, metric: str, penalty_factor: float, key: int) -> Model:
-        nodes = self._grow_trees(metric, penalty_factor * standard_penalty(self._size), key)
+    def learn(self, metric: str, penalty_factor: float, key: int, deadline: Deadline = NEVER) -> Model:
+        nodes = self._grow_trees(metric, penalty_factor * standard_penalty(self._size), key, deadline)
         edges = np.empty((len(nodes) - self.length) // 2, EDGE)
         order = np.empty(self.length, np.int64)
         found = _read_graph(nodes, self._search.descendants, self._edge_numbers, edges, order)
@@ -76,21 +79,23 @@ class Learner:
         _score_roots(self._builder.pool, self._words, self._size, score_tables(metric, self._size), gains)
         return gains
 
-    def _grow_trees(self, metric: str, penalty: float, key: int) -> np.ndarray:
+    def _grow_trees(self, metric: str, penalty: float, key: int, deadline: Deadline) -> np.ndarray:
         scores = score_tables(metric, self._size)
         # No split gains more than a bit for each individual, so the cap only prevents overflow.
-        task = Task(self._words, self._size, round(min(penalty, self._size + 64) * UNITS_PER_BIT), key)
-        steps = 1 + _WORDS_PER_CALL // (self.length * self._words)
+        units = round(min(penalty, self._size + 64) * UNITS_PER_BIT)
+        task = Task(self._words, self._size, units, key, self._kept)
+        steps = 1 + _WORDS_PER_CALL // (self.length * (self._words + row_words(self.length)))
         self._search.tally.fill(0)
         while not advance(self._search, self._builder.pool, scores, task, steps):
+            deadline.check()
             self._make_room()
         return self._search.nodes[: self._search.tally["nodes"][0]]
 
     def _make_room(self) -> None:
         search = self._search
-        full = ["nodes"] if search.tally["nodes"][0] + 2 > len(search.nodes) else []
-        if search.tally["slots"][0] == len(search.counts):
-            full += ["counts", "freed", "stack", "queue"]
+        full = ["nodes", "stack", "queue"] if search.tally["nodes"][0] + 2 > len(search.nodes) else []
+        if search.tally["slots"][0] + 2 > len(search.counts):
+            full += ["counts", "freed"]
         task = "the network, which a higher penalty would keep smaller,"
         self._search = search._replace(**{name: doubled(getattr(search, name), task) for name in full})
 

@@ -7,6 +7,7 @@ import numpy as np
 from boxbart._lanes import load, popcount, to_bits
 from boxbart._memory import aligned_empty
 from boxbart.boa._bits import FULL, ONE
+from boxbart.boa._clock import NEVER, Deadline
 from boxbart.boa._random import SPARE, fill_below, start_stream
 from boxbart.boa._simd import (
     COUNT_LANES,
@@ -22,7 +23,7 @@ from boxbart.boa._simd import (
     spread,
 )
 
-# Words that one call of the kernel may compare, so that Ctrl-C is heard between calls.
+# Words that one call of the kernel may compare, so that Ctrl-C and the clock are heard between calls.
 _WORDS_PER_CALL = 2**26
 _DRAWS_AT_ONCE = 2048
 _HIGH = FULL << np.uint64(32)
@@ -39,6 +40,7 @@ def replace_nearest(
     their_fitness: np.ndarray,
     window: int,
     key: int,
+    deadline: Deadline = NEVER,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each offspring in turn meets the nearest of `window` random members, and replaces it if fitter.
 
@@ -48,6 +50,8 @@ def replace_nearest(
     draws = aligned_empty((max(window, _DRAWS_AT_ONCE) + 64 + SPARE,), np.uint32)
     step = 1 + _WORDS_PER_CALL // (window * rows.shape[1])
     for start in range(0, len(offspring), step):
+        if start:
+            deadline.check()
         part = slice(start, start + step)
         _replace(rows, fitness, offspring[part], their_fitness[part], window, key ^ start, draws)
     return rows, fitness

@@ -4,6 +4,9 @@ The paper always takes the legal split with the largest gain. Order matters only
 a cycle, so only those queue. A split on a variable that is already an ancestor stays legal whatever happens,
 and is made at once, while its rows are in cache. A queued leaf's priority is the smallest gain on its path,
 which is the level at which the paper's search would reach it. The network is the same.
+
+A leaf's counts take 8 bytes for each variable. A leaf that queues behind `Task.kept` others gives its counts
+up, and is counted again when its turn comes.
 """
 
 from typing import Any, NamedTuple
@@ -34,6 +37,7 @@ _RANK_MASK = 2**RANK_BITS - 1
 _HIGHEST = 2**63 - 1
 # A leaf with less than this share of the pool is cheaper as a list than as a mask.
 _SPARSE = 16
+_UNCOUNTED = 2**32 - 1  # in place of a slot
 
 # Node i < length is the root of variable i's tree.
 NODE = np.dtype(
@@ -74,6 +78,7 @@ class Task(NamedTuple):
     size: int  # of the pool
     penalty: int
     key: int
+    kept: int  # how many queued leaves may keep their counts
 
 
 @entry
@@ -83,18 +88,21 @@ def advance(search: Search, pool: Pool, scores: Scores, task: Task, steps: int) 
     if tally.nodes == 0:
         _start(search, task.key)
     for _ in range(steps):
-        if tally.nodes + 2 > len(search.nodes) or tally.slots == len(search.counts):
+        if tally.nodes + 2 > len(search.nodes) or tally.slots + 2 > len(search.counts):
             return False
-        if tally.planted < length:
+        planting = tally.planted < length
+        if planting:
             first, count = tally.planted, 1
             _plant(search, pool, task, first)
             tally.planted += 1
         elif tally.stacked or tally.queued:
             first, count = _take_leaf(search), 1
-            if _claim_edge(search.descendants, search.nodes[first]):
-                first, count = _split(search, pool, scores, task, first)
         else:
             return True
+        if search.nodes[first].slot == _UNCOUNTED:
+            _count_leaf(search, pool, task, first)
+        if not planting and _claim_edge(search.descendants, search.nodes[first]):
+            first, count = _split(search, pool, scores, task, first)
         for offset in range(count):
             _schedule(search, pool, scores, task, first + np.uint64(offset))
     return False
@@ -116,14 +124,21 @@ def _start(search: Search, key: int) -> None:
 
 @inline
 def _plant(search: Search, pool: Pool, task: Task, tree: Any) -> None:
-    """Make and count the single leaf of an empty tree."""
+    """Make the single leaf of an empty tree."""
     root, everyone, own = search.nodes[tree], pool.occupied[: task.words], pool.columns[tree]
     root.tree, root.children, root.stop, root.ceiling = tree, 0, 0, _HIGHEST
     root.ones = count_column(pool, everyone, own, own)[1]
     root.zeros = task.size - root.ones
-    root.slot = _take_slot(search.tally[0], search.freed)
-    if root.zeros and root.ones:
-        count_masked(pool, everyone, root.tree, search.descendants[tree], search.counts[root.slot])
+    root.slot = _UNCOUNTED
+
+
+@inline
+def _count_leaf(search: Search, pool: Pool, task: Task, index: Any) -> None:
+    leaf, mask = search.nodes[index], search.mask[: task.words]
+    leaf.slot = _take_slot(search.tally[0], search.freed)
+    if leaf.zeros and leaf.ones:
+        mask_leaf(pool, search.nodes, index, mask)
+        count_masked(pool, mask, leaf.tree, search.descendants[leaf.tree], search.counts[leaf.slot])
 
 
 @inline
@@ -203,6 +218,9 @@ def _schedule(search: Search, pool: Pool, scores: Scores, task: Task, index: Any
         leaf.stop = 0
         push(search.queue, tally.queued, min(leaf.bid, leaf.ceiling), index)
         tally.queued += ONE
+        if tally.queued > task.kept:
+            _free_slot(tally, search.freed, leaf.slot)
+            leaf.slot = _UNCOUNTED
 
 
 @inline

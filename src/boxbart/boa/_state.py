@@ -1,4 +1,4 @@
-"""Everything that a run remembers. A state is never changed, only replaced, so no interruption can tear it.
+"""Everything that BOA remembers. A state is never changed, only replaced, so no interruption can tear it.
 
 Fitness is held as a *score*, negated when minimising, so that higher is always better.
 """
@@ -10,7 +10,7 @@ import numpy as np
 
 
 class Generation(NamedTuple):
-    """A generation that learned a model."""
+    """A generation that learned a model, or a stretch of the default search and the model at its end."""
 
     population: int
     pool_size: int
@@ -39,7 +39,6 @@ class State(NamedTuple):
     offspring: np.ndarray | None = None  # columns that await evaluation
     told: tuple[np.ndarray, ...] = ()  # their scores so far
     told_count: int = 0
-    asked: int = 0  # how many more of them `ask` has handed out
     batches: int = 0  # of strings made so far, which keys the random numbers
     evaluations: int = 0
     best: np.ndarray | None = None
@@ -49,4 +48,6 @@ class State(NamedTuple):
     stalled: int = 0  # generations without progress since that rose
     merging: bool = False  # RTR has stalled, and the population ends under full replacement
     futile: int = 0  # populations since the one that found `best`
+    spent_rows: np.ndarray | None = None  # the population before the last doubling
+    spent_scores: np.ndarray | None = None
     choice: Choice | None = None  # kept only with a user's penalty or selection

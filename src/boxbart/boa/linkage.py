@@ -1,4 +1,4 @@
-"""The linkage graph: which variables interact, by the evidence of all of a run's models."""
+"""The linkage graph: which variables interact, by the evidence of a run's models."""
 
 import math
 from collections.abc import Sequence
@@ -51,6 +51,12 @@ class Linkage:
         strongest = np.sqrt(evidence.max(axis=0))
         threshold = np.maximum(_MIN_EVIDENCE, _MIN_SHARE * np.outer(strongest, strongest))
         return cls(np.where(evidence >= threshold, evidence, 0), truth)
+
+    @classmethod
+    def from_edges(cls, edges: np.ndarray, length: int, truth: np.ndarray | None) -> "Linkage":
+        weights = np.zeros((length, length))
+        weights[edges["parent"], edges["child"]] = edges["gain"]
+        return cls(np.maximum(weights, weights.T), truth)
 
     @property
     def matrix(self) -> np.ndarray:

@@ -3,11 +3,13 @@
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from boxbart.boa._checks import whole_number
 from boxbart.boa._learner import EDGE
+from boxbart.boa._method import Findings, Scored
 from boxbart.boa._state import Generation
 from boxbart.boa.linkage import Linkage, share
 from boxbart.boa.problems import Problem
@@ -25,23 +27,75 @@ class Network:
     gains: np.ndarray  # for each edge, summed over its splits, in bits and net of the penalty
 
 
+class Strings(NamedTuple):
+    bits: np.ndarray  # a row of zeros and ones for each string
+    fitness: np.ndarray
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
-    best: np.ndarray  # the best string ever evaluated
-    fitness: float
+    best: np.ndarray  # the best string ever evaluated or, under noise, the one most surely good
+    fitness: float  # under noise, the mean of its repeated evaluations
     solved: bool
     stop_reason: str | None
+    message: str
     evaluations: int
-    population: int  # the last, if it grew
+    population: int  # the size of the last
     seed: int
-    settings: Settings
+    method: str  # "search" or "boa"
+    settings: Settings = field(repr=False)
     problem: Problem
-    records: tuple[Generation, ...] = field(repr=False)
+    _findings: Findings = field(repr=False)
+
+    @property
+    def feasible(self) -> bool:
+        """False if every fitness so far was infinitely bad."""
+        return self._findings.score > -math.inf
+
+    @property
+    def noisy(self) -> bool:
+        """Whether the search found, or was told, that a string's fitness varies."""
+        return self._findings.noisy
+
+    @property
+    def fitness_error(self) -> float:
+        """The standard error of `fitness`, which is 0 unless `noisy`."""
+        return self._findings.score_error
+
+    @property
+    def records(self) -> tuple[Generation, ...]:
+        return self._findings.history
 
     @property
     def generations(self) -> int:
-        """How many models were learned."""
+        """How many models were recorded."""
         return len(self.records)
+
+    @cached_property
+    def last_population(self) -> Strings:
+        return self._unpacked(self._findings.population)
+
+    @cached_property
+    def best_strings(self) -> np.ndarray:
+        """The distinct strings that are as fit as `best`, which comes first."""
+        ranked = self._ranked
+        return self._unpacked(ranked.take(ranked.scores == self._findings.score)).bits
+
+    def top(self, count: int = 10) -> Strings:
+        """Up to `count` distinct strings, from `best` down."""
+        return self._unpacked(self._ranked.take(slice(whole_number("count", count, 1))))
+
+    @cached_property
+    def _ranked(self) -> Scored:
+        found = self._findings
+        known = Scored.joined(self.problem.length, Scored.of(found.best[None], [found.score]), *found.leaders)
+        distinct = known.take(np.sort(np.unique(known.packed, axis=0, return_index=True)[1]))
+        # Under noise they come ranked by their lower confidence bounds.
+        return distinct if found.noisy else distinct.take(np.argsort(-distinct.scores, kind="stable"))
+
+    def _unpacked(self, scored: Scored) -> Strings:
+        sign = -1.0 if self.problem.minimize else 1.0
+        return Strings(scored.bits(self.problem.length).astype(np.int64), sign * scored.scores)
 
     @cached_property
     def network(self) -> Network:
@@ -73,11 +127,13 @@ class Result:
 
     @cached_property
     def linkage(self) -> Linkage:
+        if self.method == "search":
+            return Linkage.from_edges(self.records[-1].edges, self.problem.length, self.problem.linkage)
         return Linkage.from_generations(self.records, self.problem.length, self.problem.linkage)
 
     @cached_property
     def history(self) -> "pd.DataFrame":
-        """A row for each generation that learned a model. `evaluations` and `best` include its offspring."""
+        """A row for each generation that has a model. `evaluations` and `best` include its offspring."""
         import pandas as pd
 
         def column(name: str, dtype: type) -> np.ndarray:
@@ -118,3 +174,32 @@ class Result:
     def _correct(self, edges: np.ndarray) -> np.ndarray:
         truth = self.problem.linkage
         return np.full(len(edges), np.nan) if truth is None else truth[edges["parent"], edges["child"]]
+
+
+_ENDINGS = {
+    None: "The run is not over.",
+    "solved": "The optimum was reached.",
+    "converged": "The run stopped improving.",
+    "infeasible": "The run gave up.",
+    "max_evaluations": "The budget of evaluations is spent.",
+    "max_generations": "The budget of generations is spent.",
+    "max_seconds": "The budget of time is spent.",
+    "max_population": "The next population would be too large.",
+    "callback": "The callback stopped the run.",
+}
+
+
+def summarize(found: Findings, stop_reason: str | None, solved: bool, optimum: float | None) -> str:
+    """How the run ended, and whatever a reader of `best` and `fitness` should know."""
+    message = "Every string was evaluated." if found.exhausted and not solved else _ENDINGS[stop_reason]
+    if found.score == -math.inf:
+        return f"{message} No feasible string was found: every fitness was infinitely bad."
+    if optimum is not None and not solved:
+        message += (
+            f" The stated optimum, {optimum:.15g}, was not {'confirmed' if found.noisy else 'reached'}."
+        )
+    if found.noisy:
+        message += (
+            f" The function is noisy: fitness is a mean, with a standard error of {found.score_error:.2g}."
+        )
+    return message

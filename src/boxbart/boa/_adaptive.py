@@ -1,0 +1,293 @@
+"""The default method: the search of `_hybrid`, and around it the watch for noise and the rule for stopping.
+
+A batch has one of three purposes. Most are the search's. A *repeat* evaluates the best string again, to see
+whether the function is noisy. If it is, a share of the batches are *heats* of a race among the best strings.
+"""
+
+import dataclasses
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from boxbart.boa._clock import Deadline, Update
+from boxbart.boa._hybrid import Search
+from boxbart.boa._leaders import Race, Ranking
+from boxbart.boa._method import PROVEN_OPTIMUM_PATIENCE, Findings, Saved, Scored, target_score
+from boxbart.boa._state import Generation
+from boxbart.boa.function import evaluate_strings, has_proven_optimum, is_rounding
+from boxbart.boa.problems import Problem
+
+# A generation is a stretch of evaluations. Stretches grow with the run, which keeps the history short.
+_GENERATION, _GENERATION_SHARE = 50, 0.02
+_FIRST_REPEAT, _MOST_REPEATS = 50, 3
+_RACE_SHARE, _NEWCOMERS, _RESTART_FROM = 0.25, 2, 8
+_WITNESS_SPACING = 1.3
+
+
+def stall_limit(length: int, found_at: int, is_exact: bool) -> int:
+    """The evaluations at which a run without a budget ends, if nothing beats the best found at `found_at`.
+
+    The floor leaves time to learn a deceptive problem's structure, during which the best may not move.
+    """
+    floor = 100 * length + 1000
+    if 2**length <= floor:
+        return 2 * floor  # By then every string has been evaluated, unless there is noise.
+    return max(2 * found_at, floor // 4) if is_exact else max(4 * found_at, floor)
+
+
+@dataclasses.dataclass
+class _Progress:
+    evaluations: int = 0
+    best_score: float = -math.inf
+    worst_score: float = math.inf
+    found_at: int = 0  # the evaluations that the last improvement took
+    purpose: str = "search"  # of the batch
+    repeats: int = 0  # that agreed
+    repeats_wanted: int = _MOST_REPEATS
+    raced: int = 0  # evaluations spent on heats
+    witness_due: float = 0.0
+    solved: bool = False
+    stalled: bool = False
+    exhausted: bool = False
+
+
+class Adaptive:
+    def __init__(
+        self,
+        problem: Problem,
+        seed: int,
+        initial: np.ndarray | None,
+        update: Update,
+        *,
+        noisy: bool | None,
+        has_budget: bool,
+    ) -> None:
+        self._length, self._seed, self._update, self._has_budget = problem.length, seed, update, has_budget
+        self._target = target_score(problem)
+        self._optimum = (-1 if problem.minimize else 1) * (problem.optimum or 0)
+        self._patience = PROVEN_OPTIMUM_PATIENCE if has_proven_optimum(problem) else 1
+        self._search = Search(problem.length, seed, initial=initial, noisy=bool(noisy))
+        self._progress = _Progress(repeats_wanted=_MOST_REPEATS if noisy is None else 0)
+        self._batch, self._told = np.empty((0, problem.length), np.uint8), list[float]()
+        self._best = np.zeros(problem.length, np.uint8)
+        self._ranking, self._race = Ranking(problem.length), Race(problem.length)
+        self._witnesses = Scored.of(self._batch, [])
+        self._history: tuple[Generation, ...] = ()
+
+    @property
+    def evaluations(self) -> int:
+        return self._progress.evaluations
+
+    @property
+    def generations(self) -> int:
+        return len(self._history)
+
+    rounds = generations
+
+    @property
+    def waiting(self) -> int:
+        return len(self._batch) - len(self._told)
+
+    @property
+    def best_score(self) -> float:
+        race = self._race
+        return float(race.means[race.winner]) if len(race.runners) else self._progress.best_score
+
+    @property
+    def solved(self) -> bool:
+        if self._target is None:
+            return False
+        if self._search.noisy:
+            return self._progress.solved
+        return self._progress.solved or self._progress.best_score >= self._optimum
+
+    def stop_reason(self) -> str | None:
+        progress = self._progress
+        if not (progress.solved or progress.exhausted or (progress.stalled and not self._has_budget)):
+            return None
+        if self.waiting or self._repeat_is_due():
+            return None
+        return "solved" if progress.solved else "converged"
+
+    def prepare(self, deadline: Deadline) -> None:
+        progress = self._progress
+        with self._update:
+            if self._repeat_is_due():
+                progress.purpose, batch = "repeat", self._best[None]
+            elif self._search.noisy and progress.raced < _RACE_SHARE * progress.evaluations:
+                progress.purpose, batch = "heat", self._next_heat()
+            else:
+                progress.purpose, batch = "search", self._search.propose()
+            self._batch, self._told = batch, []
+
+    def strings(self, count: int) -> np.ndarray:
+        return self._batch[len(self._told) : len(self._told) + count]
+
+    def evaluate(self, problem: Problem, count: int) -> Iterator[np.ndarray]:
+        return evaluate_strings(problem, self.strings(count))
+
+    def accept(self, scores: np.ndarray, deadline: Deadline) -> None:
+        progress, bits, values = self._progress, self.strings(len(scores)), scores.tolist()
+        with self._update:
+            if progress.purpose == "search":
+                self._note(bits, values)
+            elif progress.purpose == "heat":
+                self._race.record(bits, values)
+                progress.raced += len(values)
+            else:
+                self._compare_repeat(values[0])
+            progress.evaluations += len(values)
+            self._told += values
+            if not self.waiting:
+                self._end_batch()
+
+    def findings(self) -> Findings:
+        self._update.require_whole()
+        race, progress, population = self._race, self._progress, self._population()
+        history = self._history
+        if progress.evaluations > self._recorded:
+            history += (self._generation(len(population.scores)),)
+        found = Findings(
+            best=self._best.astype(np.int64),
+            score=self.best_score,
+            population_size=len(population.scores),
+            population=population,
+            leaders=(race.ranked() if len(race.runners) else self._ranking.ranked(),),
+            history=history,
+            noisy=self._search.noisy,
+            exhausted=progress.exhausted,
+        )
+        if not len(race.runners):
+            return found._replace(score_error=math.nan if found.noisy else 0.0)
+        error = float(race.errors()[race.winner])
+        return found._replace(best=race.runners[race.winner].astype(np.int64), score_error=error)
+
+    def witnesses(self) -> Scored:
+        found = self.findings()
+        return Scored.joined(self._length, Scored.of(found.best[None], [found.score]), self._witnesses)
+
+    def save(self) -> Saved:
+        self._update.require_whole()
+        arrays = {"batch": self._batch, "told": np.array(self._told), "best": self._best}
+        groups = {
+            "search": self._search.state(),
+            "ranking": self._ranking.ranked()._asdict(),
+            "witnesses": self._witnesses._asdict(),
+            "race": {name: getattr(self._race, name) for name in Race.ARRAYS},
+        }
+        arrays |= {f"{group}/{name}": array for group, held in groups.items() for name, array in held.items()}
+        return Saved(dataclasses.asdict(self._progress), arrays, self._history)
+
+    def restore(self, saved: Saved) -> None:
+        numbers, arrays, self._history = saved
+
+        def group(name: str) -> dict[str, Any]:
+            return {
+                key.partition("/")[2]: array for key, array in arrays.items() if key.startswith(f"{name}/")
+            }
+
+        self._progress, self._witnesses = _Progress(**numbers), Scored(**group("witnesses"))
+        self._batch, self._told, self._best = arrays["batch"], arrays["told"].tolist(), arrays["best"]
+        ranked = Scored(**group("ranking"))
+        self._ranking.enter(ranked.bits(self._length), ranked.scores.tolist())
+        for name, array in group("race").items():
+            setattr(self._race, name, array)
+        self._search = Search.restore(self._length, self._seed, group("search"))
+
+    def _note(self, bits: np.ndarray, scores: list[float]) -> None:
+        progress, highest = self._progress, max(scores)
+        progress.worst_score = min(progress.worst_score, *scores)
+        self._ranking.enter(bits, scores)
+        if (highest > progress.best_score or not progress.evaluations) and not len(self._race.runners):
+            place = scores.index(highest)
+            self._best, progress.best_score = bits[place].copy(), highest
+            progress.found_at = progress.evaluations + place + 1
+
+    def _end_batch(self) -> None:
+        progress = self._progress
+        if progress.purpose == "search":
+            self._search.observe(np.array(self._told))
+            if progress.evaluations >= progress.witness_due:
+                witness = Scored.of(self._batch[-1:], self._told[-1:])
+                self._witnesses = Scored.joined(self._length, self._witnesses, witness)
+                progress.witness_due = _WITNESS_SPACING * progress.evaluations
+        if self._search.noisy:
+            self._judge_race()
+        else:
+            self._judge()
+        if progress.evaluations - self._recorded >= max(_GENERATION, _GENERATION_SHARE * self._recorded):
+            self._history += (self._generation(len(self._search.population()[1])),)
+
+    def _judge(self) -> None:
+        progress = self._progress
+        progress.exhausted = bool(self._search.exhausted)
+        progress.stalled = self._has_stalled(self._is_exact)
+        if self._target is not None and progress.best_score >= self._target:
+            # A score just short of the optimum is put down to rounding only once nothing nearby has beaten it.
+            has_waited = progress.evaluations >= progress.found_at + 4 * self._length + _GENERATION
+            progress.solved = progress.best_score >= self._optimum or has_waited or progress.exhausted
+
+    def _judge_race(self) -> None:
+        """`_best` is the last winner that was clearly better than the one before."""
+        progress, race = self._progress, self._race
+        if progress.purpose == "heat" and race.clearly_beats(self._best):
+            self._best, progress.found_at = race.runners[race.winner].copy(), progress.evaluations
+        progress.exhausted, progress.stalled = False, self._has_stalled(is_exact=False)
+        progress.solved = self._target is not None and race.is_surely_above(self._target)
+
+    def _has_stalled(self, is_exact: bool) -> bool:
+        progress = self._progress
+        return progress.evaluations >= self._patience * stall_limit(self._length, progress.found_at, is_exact)
+
+    @property
+    def _is_exact(self) -> bool:
+        """Predicting a plateau proves nothing."""
+        return self._search.exact and self._progress.best_score > self._progress.worst_score
+
+    def _repeat_is_due(self) -> bool:
+        """Only a repeat can show noise, and the best string's best of all, since its draw would have been lucky."""
+        progress = self._progress
+        if progress.repeats >= progress.repeats_wanted or not math.isfinite(progress.best_score):
+            return False
+        is_ending = (progress.solved or progress.exhausted) and progress.repeats < 2
+        is_due = is_ending or progress.evaluations >= _FIRST_REPEAT << progress.repeats
+        # Noise could not have been predicted exactly.
+        return is_due and not self._is_exact
+
+    def _compare_repeat(self, score: float) -> None:
+        progress, ranked = self._progress, self._ranking.ranked()
+        scores = ranked.scores[np.isfinite(ranked.scores)]
+        if is_rounding(score, progress.best_score, scores):
+            progress.repeats += 1
+            if len(scores) > 2 and len(np.unique(scores)) == len(scores):
+                progress.repeats_wanted = 0  # Where values never tie, one agreement is no coincidence.
+            return
+        progress.repeats_wanted, progress.found_at = 0, progress.evaluations
+        self._race.record(self._best[None], [score])
+        if math.isfinite(score):
+            self._race.scatter += (score - progress.best_score) ** 2 / 2, 1
+        leaders = ranked.take(slice(_RESTART_FROM)).bits(self._length)
+        self._search = Search(self._length, self._seed, initial=leaders, noisy=True)
+
+    def _next_heat(self) -> np.ndarray:
+        recommended = self._search.population()[0]
+        nominees = np.vstack([self._best, recommended[:_RESTART_FROM]])
+        return self._race.next_heat(nominees, _NEWCOMERS, keep=self._best)
+
+    def _population(self) -> Scored:
+        bits, scores = self._search.population()
+        return Scored.of(bits, scores) if len(scores) else self._ranking.ranked()
+
+    @property
+    def _recorded(self) -> int:
+        return self._history[-1].evaluations if self._history else 0
+
+    def _generation(self, population: int) -> Generation:
+        edges = self._search.edges()
+        if self._history and np.array_equal(edges, self._history[-1].edges):
+            edges = self._history[-1].edges
+        return Generation(
+            population, 0, self.evaluations, self.best_score, 0, math.nan, math.nan, edges, None
+        )
