@@ -48,6 +48,7 @@ class _Progress:
     repeats_wanted: int = _MOST_REPEATS
     raced: int = 0  # evaluations spent on heats
     witness_due: float = 0.0
+    exact: bool = False  # the search's surrogate predicts new strings exactly
     solved: bool = False
     stalled: bool = False
     exhausted: bool = False
@@ -131,13 +132,13 @@ class Adaptive:
     def accept(self, scores: np.ndarray, deadline: Deadline) -> None:
         progress, bits, values = self._progress, self.strings(len(scores)), scores.tolist()
         with self._update:
-            if progress.purpose == "search":
-                self._note(bits, values)
+            if progress.purpose == "repeat":
+                self._compare_repeat(values[0])
             elif progress.purpose == "heat":
                 self._race.record(bits, values)
                 progress.raced += len(values)
             else:
-                self._compare_repeat(values[0])
+                self._note(bits, values)
             progress.evaluations += len(values)
             self._told += values
             if not self.waiting:
@@ -195,6 +196,12 @@ class Adaptive:
         for name, array in group("race").items():
             setattr(self._race, name, array)
         self._search = Search.restore(self._length, self._seed, group("search"))
+        if self.waiting and self._progress.purpose == "search":
+            while not len(proposed := self._search.propose()) and not self._search.exhausted:
+                pass
+            # Another release's search goes on from the saved population, and has no use for this batch.
+            if not np.array_equal(proposed, self._batch):
+                self._progress.purpose = "leftover"
 
     def _note(self, bits: np.ndarray, scores: list[float]) -> None:
         progress, highest = self._progress, max(scores)
@@ -223,7 +230,9 @@ class Adaptive:
     def _judge(self) -> None:
         progress = self._progress
         progress.exhausted = bool(self._search.exhausted)
-        progress.stalled = self._has_stalled(self._is_exact)
+        # Predicting a plateau proves nothing.
+        progress.exact = bool(self._search.exact) and progress.best_score > progress.worst_score
+        progress.stalled = self._has_stalled()
         if self._target is not None and progress.best_score >= self._target:
             # A score just short of the optimum is put down to rounding only once nothing nearby has beaten it.
             has_waited = progress.evaluations >= progress.found_at + 4 * self._length + _GENERATION
@@ -234,17 +243,15 @@ class Adaptive:
         progress, race = self._progress, self._race
         if progress.purpose == "heat" and race.clearly_beats(self._best):
             self._best, progress.found_at = race.runners[race.winner].copy(), progress.evaluations
-        progress.exhausted, progress.stalled = False, self._has_stalled(is_exact=False)
+        progress.exhausted = progress.exact = False
+        progress.stalled = self._has_stalled()
         progress.solved = self._target is not None and race.is_surely_above(self._target)
 
-    def _has_stalled(self, is_exact: bool) -> bool:
+    def _has_stalled(self) -> bool:
         progress = self._progress
-        return progress.evaluations >= self._patience * stall_limit(self._length, progress.found_at, is_exact)
-
-    @property
-    def _is_exact(self) -> bool:
-        """Predicting a plateau proves nothing."""
-        return self._search.exact and self._progress.best_score > self._progress.worst_score
+        return progress.evaluations >= self._patience * stall_limit(
+            self._length, progress.found_at, progress.exact
+        )
 
     def _repeat_is_due(self) -> bool:
         """Only a repeat can show noise, and the best string's best of all, since its draw would have been lucky."""
@@ -254,7 +261,7 @@ class Adaptive:
         is_ending = (progress.solved or progress.exhausted) and progress.repeats < 2
         is_due = is_ending or progress.evaluations >= _FIRST_REPEAT << progress.repeats
         # Noise could not have been predicted exactly.
-        return is_due and not self._is_exact
+        return is_due and not progress.exact
 
     def _compare_repeat(self, score: float) -> None:
         progress, ranked = self._progress, self._ranking.ranked()

@@ -1,9 +1,10 @@
 """Population sizing by bisection (Pelikan 2005, chapter 3)."""
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,6 +20,8 @@ _FIRST_POPULATION = 16
 _PRECISION = 0.1
 # With fewer bits than this, a built-in problem's generation is mostly Python, and threads fight over its lock.
 _BITS_FOR_THREADS = 2**19
+
+Run = TypeVar("Run")
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,18 +64,26 @@ def bisect(
 
     with ThreadPoolExecutor(threads) as executor:
         trials = _Trials(problem, runs, seed, settings, executor, min(threads, runs) - 1)
-        low, high = smallest - 1, min(max(_FIRST_POPULATION, smallest), cap)
-        while not (results := trials.solve_all(high)):
-            if high == cap:
-                return Sizing(None, cap, seed, [])
-            low, high = high, min(2 * high, cap)
-        while high - low > 1 and high - low >= _PRECISION * low:
-            middle = (low + high) // 2
-            if found := trials.solve_all(middle):
-                high, results = middle, found
-            else:
-                low = middle
-    return Sizing(high, cap, seed, results)
+        population, results = smallest_population(trials.solve_all, smallest, cap)
+    return Sizing(population, cap, seed, results)
+
+
+def smallest_population(
+    solve_all: Callable[[int], list[Run]], smallest: int, cap: int
+) -> tuple[int | None, list[Run]]:
+    """Double, then halve the interval. `solve_all` gives a population's runs, or none if one of them fails."""
+    low, high = smallest - 1, min(max(_FIRST_POPULATION, smallest), cap)
+    while not (results := solve_all(high)):
+        if high == cap:
+            return None, []
+        low, high = high, min(2 * high, cap)
+    while high - low > 1 and high - low >= _PRECISION * low:
+        middle = (low + high) // 2
+        if found := solve_all(middle):
+            high, results = middle, found
+        else:
+            low = middle
+    return high, results
 
 
 @dataclass(frozen=True)
