@@ -10,6 +10,7 @@ from boxbart import boa
 from boxbart.study.boa.black_box import BlackBox, RunOver
 from boxbart.study.boa.keys import OPTIMIZERS
 from boxbart.study.boa.optimizers import annealer
+from boxbart.study.boa.optimizers import boa as ours
 
 
 def run(name, problem, budget, seed=2**62 + 1):
@@ -81,9 +82,17 @@ def test_each_minimises_at_any_scale_past_infeasible_strings(name, scale):
     assert last["evaluations"] < 5000
 
 
-@pytest.mark.parametrize("name", OPTIMIZERS)
 @pytest.mark.parametrize("length", [1, 2, 3])
-def test_each_ends_on_a_tiny_flat_problem(name, length):
+def test_ours_returns_once_it_has_seen_every_string(length):
+    seen = []
+    ours.search(lambda rows: seen.extend(map(tuple, rows)) or np.zeros(len(rows)), length, 300, seed=1)
+    assert len(set(seen)) == 2**length
+    assert len(seen) < 20
+
+
+@pytest.mark.parametrize("name", [name for name in OPTIMIZERS if name != "boa"])
+@pytest.mark.parametrize("length", [1, 2, 3])
+def test_each_peer_ends_on_a_tiny_flat_problem(name, length):
     assert run(name, boa.Function(lambda bits: 0, length), 300)[-1]["evaluations"] == 300
 
 

@@ -66,10 +66,10 @@ def test_gomea_is_left_out_where_it_is_not_installed(follow_up, monkeypatch):
 
 
 def test_two_budgets_give_two_rows_and_two_rows_of_panels(run):
-    results = run({"override": {"max_evaluations": [60, 600]}}, problems={"$ones$": ONES})
+    results = run({"override": {"max_evaluations": [20, 600]}}, problems={"$ones$": ONES})
     table, caption = parts.make(outcomes, results)
     ours = table.query("problem == '$ones$' and optimizer == 'BOA'")
-    assert ours["budget"].tolist() == ours["evaluations"].tolist() == [60, 600]
+    assert ours["budget"].tolist() == ours["evaluations"].tolist() == [20, 600]
     assert ours["best fitness"].is_monotonic_increasing
     assert ours["best fitness"].is_unique
     assert "On $ones$, budget 600 " in caption

@@ -1,15 +1,15 @@
 """The paper's BOA with an aid that uses its network, at the population that bisection finds for the two together."""
 
 import math
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from boxbart.boa._evolution import Evolution, has_converged
+from boxbart.boa._method import target_score
 from boxbart.boa._state import State
+from boxbart.boa.bisection import smallest_population
 from boxbart.boa.linkage import share
-from boxbart.boa.optimizer import target_score
 from boxbart.boa.problems import Problem
 from boxbart.boa.settings import Settings
 from boxbart.study.boa import aids, bisections, columns
@@ -91,21 +91,3 @@ def _msa(state: State, truth: np.ndarray | None) -> float:
         return math.nan
     edges = np.concatenate([generation.edges for generation in state.history])
     return share(truth[edges["parent"], edges["child"]].sum(), len(edges))
-
-
-def smallest_population(
-    solve_all: Callable[[int], list[Success]], smallest: int, cap: int
-) -> tuple[int | None, list[Success]]:
-    """As in `boa.bisect`."""
-    low, high = smallest - 1, min(max(16, smallest), cap)
-    while not (results := solve_all(high)):
-        if high == cap:
-            return None, []
-        low, high = high, min(2 * high, cap)
-    while high - low > 1 and high - low >= 0.1 * low:
-        middle = (low + high) // 2
-        if found := solve_all(middle):
-            high, results = middle, found
-        else:
-            low = middle
-    return high, results

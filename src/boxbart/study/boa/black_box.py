@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from boxbart.boa import Problem
-from boxbart.boa.optimizer import target_score
+from boxbart.boa._method import target_score
 
 
 class RunOver(BaseException):

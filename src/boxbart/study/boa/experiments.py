@@ -26,7 +26,7 @@ def _bisection_cost(cell: BisectionCell) -> Cost:
 
 
 def _progress_cost(cell: UserProblemCell) -> Cost:
-    in_batches = cell.optimizer == "boa" and (cell.batch or cell.problem_entry is None)
+    in_batches = cell.penalty not in (None, "default") and (cell.batch or cell.problem_entry is None)
     seconds = cell.max_evaluations * (2e-6 if in_batches else 3e-5)
     return Cost(seconds, megabytes=1000 + 48e-6 * cell.length**2)  # A model has tables over pairs of bits.
 

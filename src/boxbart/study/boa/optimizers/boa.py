@@ -1,4 +1,4 @@
-"""BOA with a population that grows by itself."""
+"""`boa.optimize`: its default search or, given a penalty, plain BOA with a population that grows by itself."""
 
 from collections.abc import Callable
 from typing import Any
