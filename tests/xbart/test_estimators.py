@@ -19,6 +19,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from tqdm import tqdm
+from xbart.by_hand import draws_by_hand
 
 from boxbart.xbart import BARTRegressor, XBARTRegressor
 
@@ -52,28 +53,12 @@ def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
-def walk(nodes, row):
-    node = nodes[0]
-    while np.isnan(node.value):
-        x = row[node.variable]
-        if pd.isna(x):
-            goes_left = node.missing_left
-        else:
-            goes_left = x in node.categories if isinstance(node.categories, tuple) else x <= node.threshold
-        node = nodes[node.left if goes_left else node.right]
-    return node.value
-
-
 def test_walking_the_exported_trees_gives_the_predictions(model, table):
     frame, y = table
     trees = model.fit(frame, y).trees_to_frame()
     on_thresholds = trees.query("variable == 'dose' and threshold < inf")["threshold"].iloc[:10]
     frame.iloc[: len(on_thresholds), 0] = on_thresholds.to_numpy()
-    rows = frame[:70].to_dict("records")
-    walked = np.zeros((len(rows), trees["draw"].nunique()))
-    for (draw, _), tree in trees.groupby(["draw", "tree"]):
-        nodes = {node.node: node for node in tree.itertuples()}
-        walked[:, draw] += [walk(nodes, row) for row in rows]
+    walked = draws_by_hand(model, frame[:70])
     assert model.predict_draws(frame[:70]) == pytest.approx(walked, rel=1e-12)
     assert model.predict(frame[:70]) == pytest.approx(walked.mean(axis=1), rel=1e-12)
     assert len(np.unique(walked[0])) == walked.shape[1] == model.sigma_draws_.size

@@ -34,3 +34,15 @@ def test_the_installed_arviz_reads_the_draws(fitted):
     name = "probability[1, True]" if is_classifier(model) else "f[1]"
     draws = model.predict_draws(frame[:2])[1]
     assert summary.loc[name, "mean"] == pytest.approx(draws.mean(axis=0).flat[-1], abs=0.06)
+
+
+def test_diagnostics_are_those_of_arviz():
+    import arviz_stats
+
+    X = np.random.default_rng(0).normal(size=(80, 2))
+    model = BARTRegressor(n_trees=5, n_chains=3, n_draws=30, random_state=0).fit(X, X[:, 0] + X[::-1, 1])
+    ours, tree = model.diagnostics(X[:2]), model.to_arviz(X[:2])
+    assert list(ours.index) == ["sigma", "f[0]", "f[1]"]
+    for column, theirs in ("r_hat", arviz_stats.rhat), ("ess_bulk", arviz_stats.ess):
+        expected = theirs(tree["posterior"])
+        assert list(ours[column]) == pytest.approx([expected["sigma"].item(), *expected["f"].to_numpy()])

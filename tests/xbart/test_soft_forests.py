@@ -5,7 +5,7 @@ import pytest
 from xbart.samplers import advance, chain_sampler
 
 from boxbart.xbart._forest import EVERYWHERE, LAST_CODE, Forest
-from boxbart.xbart._importances import variance_shares
+from boxbart.xbart._importances import made_up_rows, variance_shares
 from boxbart.xbart._mcmc.priors import papers_prior
 from boxbart.xbart._posterior import Posterior
 from boxbart.xbart._predict import predict_draws, predict_mean
@@ -85,4 +85,4 @@ def test_a_wide_gate_has_the_importance_of_the_line_that_it_draws(forest):
         bounds=np.array([0, 4]),
     )
     samples = np.tile(np.linspace(-1, 1, 1000), (3, 1))
-    assert variance_shares([stumps], samples) == pytest.approx([0.8, 0.2, 0], abs=0.03)
+    assert variance_shares([stumps], made_up_rows(samples)) == pytest.approx([0.8, 0.2, 0], abs=0.03)

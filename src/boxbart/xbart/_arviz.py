@@ -9,6 +9,7 @@ import numpy as np
 from boxbart.xbart._posterior import Posterior
 
 if TYPE_CHECKING:
+    import pandas as pd
     import xarray as xr
 
 
@@ -44,3 +45,27 @@ def data_tree(
     if any(found.version.startswith("0.") for found in distributions(name="arviz")):
         return import_module("arviz").from_datatree(tree)
     return tree
+
+
+def convergence_frame(posterior: Posterior, by_row: dict[str, np.ndarray]) -> "pd.DataFrame":
+    """See `ForestEstimator.diagnostics`. `by_row` has arrays of shape (rows, draws, ...)."""
+    import pandas as pd
+    from arviz_stats.base import array_stats
+
+    quantities = dict(posterior.parameters)
+    for name, draws in by_row.items():
+        quantities[name] = np.moveaxis(draws, 0, 1).reshape(
+            posterior.n_chains, -1, len(draws), *draws.shape[2:]
+        )
+    frames, axes = [], {"chain_axis": 0, "draw_axis": 1}
+    for name, draws in quantities.items():
+        labels = [f"{name}{list(index) or ''}" for index in np.ndindex(draws.shape[2:])]
+        flat = draws.reshape(*draws.shape[:2], -1)
+        with np.errstate(invalid="ignore", divide="ignore"):  # A constant has no R-hat.
+            columns = {
+                "r_hat": array_stats.rhat(flat, **axes) if posterior.n_chains > 1 else np.nan,
+                "ess_bulk": array_stats.ess(flat, method="bulk", **axes),
+                "ess_tail": array_stats.ess(flat, method="tail", prob=(0.05, 0.95), **axes),
+            }
+        frames.append(pd.DataFrame(columns, labels))
+    return pd.concat(frames)

@@ -13,10 +13,11 @@ from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from boxbart._cores import thread_count
-from boxbart.xbart._arviz import data_tree
+from boxbart.xbart._arviz import convergence_frame, data_tree
 from boxbart.xbart._columns import as_table
+from boxbart.xbart._direction_search import with_directions
 from boxbart.xbart._forest import Forest
-from boxbart.xbart._importances import split_shares, variance_shares
+from boxbart.xbart._importances import inclusion_probabilities, made_up_rows, split_shares, variance_shares
 from boxbart.xbart._inputs import Inputs
 from boxbart.xbart._limits import require_size
 from boxbart.xbart._posterior import Posterior
@@ -61,6 +62,13 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
         """A mask. The rows are those of positive weight, at these positions in the user's table."""
         return np.ones(len(y), bool)
 
+    def _offers_directions(self) -> bool:
+        return False
+
+    def _direction_responses(self, y: np.ndarray) -> np.ndarray:
+        """What directions are fitted to, given the encoded y. The shape is (rows, responses)."""
+        return y[:, None]
+
     def _complete(self, posterior: Posterior, training: TrainingSet, target: Target) -> Posterior:
         """What is left to do once all chains have run."""
         return posterior
@@ -72,6 +80,10 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
     @abstractmethod
     def _draws_by_row(self, X: Any) -> dict[str, np.ndarray]:
         """What ArviZ's posterior gets for the rows of X, each of shape (rows, draws, ...)."""
+
+    @abstractmethod
+    def _precisions(self, X: np.ndarray) -> np.ndarray:
+        """What one y at each encoded row tells about each predicting forest's sum, of shape (forests, rows)."""
 
     def _min_labels_for_effects(self) -> int:
         """A column with this many gets an effect for each. The trees do as well with fewer."""
@@ -105,7 +117,13 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
         y, target = self._encode_y(y, weights)
         inputs, training = inputs.with_training_set(encoded, y, weights, self._min_labels_for_effects())
         seed = np.random.SeedSequence(np.random.default_rng(self.random_state).integers(2**63))
+        if self._offers_directions():
+            training, directions = with_directions(training, self._direction_responses(y), seed)
+            inputs = inputs._replace(directions=directions)
         posterior = self._complete(self._sample(training, seed).with_distinct_rules(), training, target)
+        if inputs.directions is not None:
+            directions, posterior = inputs.directions.spread_over(posterior, len(inputs.columns))
+            inputs = inputs._replace(directions=directions)
         self._set_fit(inputs, target, mean_weight, posterior)
         return self
 
@@ -115,13 +133,29 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
         check_is_fitted(self)
         if self.inputs_.stand_ins is None:
             return self.split_shares_
-        return variance_shares(list(self._predicting_forests().values()), self.inputs_.stand_ins.samples)
+        X = made_up_rows(self.inputs_.stand_ins.samples)
+        return variance_shares(list(self._predicting_forests().values()), X, self.inputs_.directions)
+
+    @property
+    def inclusion_probabilities_(self) -> np.ndarray:
+        """For each variable, the share of draws in which it moves f by more than chance would explain."""
+        check_is_fitted(self)
+        if self.inputs_.stand_ins is None or self.inputs_.n_rows is None:
+            raise AttributeError(
+                "A model from a file of version 1 has no inclusion_probabilities_; fit again."
+            )
+        X = made_up_rows(self.inputs_.stand_ins.samples)
+        forests, information = list(self._predicting_forests().values()), self._precisions(X)
+        information *= self.inputs_.n_rows / len(X)
+        return inclusion_probabilities(forests, X, self.inputs_.directions, information)
 
     @property
     def split_shares_(self) -> np.ndarray:
         """Each variable's share of the splits, over all draws."""
         check_is_fitted(self)
-        return split_shares(list(self._predicting_forests().values()), self.n_features_in_)
+        return split_shares(
+            list(self._predicting_forests().values()), self.n_features_in_, self.inputs_.directions
+        )
 
     def trees_to_frame(self, draws: Any = None, forest: str | None = None) -> "pd.DataFrame":
         """One row per node of all draws, or of those that an index, a list or a slice picks.
@@ -136,7 +170,7 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
         from boxbart.xbart._export import forests_frame
 
         forests, picked = self._picked(draws, forest)
-        return forests_frame(forests, self._leaf_units, self.inputs_.columns, picked)
+        return forests_frame(forests, self._leaf_units, self.inputs_.variables, picked)
 
     def effects_to_frame(self, draws: Any = None, forest: str | None = None) -> "pd.DataFrame":
         """For columns with many labels: the `value` that each `label` of a `variable` adds to f in each `draw`.
@@ -147,6 +181,18 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
 
         forests, picked = self._picked(draws, forest)
         return effects_frame(forests, self._leaf_units, self.inputs_.columns, picked)
+
+    def directions_to_frame(self) -> "pd.DataFrame":
+        """How to compute the variables that `trees_to_frame` names beside the columns; empty if there are none.
+
+        A `direction` is the sum over its rows of `weight` × (term − `mean`), leaving out missing variables.
+        With a `label`, the term is 1 if the `variable` has it and otherwise 0. Without one, it is
+        (variable − `origin` − `low`) / (`high` − `low`), clipped to [0, 1].
+        """
+        from boxbart.xbart._export import directions_frame
+
+        check_is_fitted(self)
+        return directions_frame(self.inputs_.directions, self.inputs_.variables)
 
     def _picked(self, draws: Any, forest: str | None) -> tuple[dict[str, Forest], np.ndarray]:
         check_is_fitted(self)
@@ -159,6 +205,14 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
         """The draws for ArviZ: a `posterior` group with the parameters and, for the rows of X, the fit."""
         check_is_fitted(self)
         return data_tree(self.posterior_, {} if X is None else {"posterior": self._draws_by_row(X)})
+
+    def diagnostics(self, X: Any = None) -> "pd.DataFrame":
+        """R-hat and effective sample sizes, with a row for each parameter and for the fit at each row of X.
+
+        The columns `r_hat`, `ess_bulk` and `ess_tail` are ArviZ's. R-hat needs two chains, and all need four draws.
+        """
+        check_is_fitted(self)
+        return convergence_frame(self.posterior_, {} if X is None else self._draws_by_row(X))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted model to a versioned file that holds data only, unlike a pickle."""
@@ -174,11 +228,11 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         """Read a file that `save` wrote."""
-        with reading_model(path) as (header, posterior, stand_ins):
+        with reading_model(path) as (header, posterior, folder):
             if header["estimator"] != cls.__name__:
                 raise ValueError(f"it was saved by {header['estimator']}, so use {header['estimator']}.load")
-            inputs, mean_weight = Inputs.from_saved(header, stand_ins), header["mean_weight"]
-            require_sound(posterior, inputs.n_labels)
+            inputs, mean_weight = Inputs.from_saved(header, folder), header["mean_weight"]
+            require_sound(posterior, np.array([variable.n_categories for variable in inputs.variables]))
             if mean_weight is not None and not 0 < mean_weight < math.inf:
                 raise ValueError("its mean_weight is not a positive number")
             model = cls(**cls._earlier_parameters | header["parameters"])
@@ -210,7 +264,9 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
         self, forests: Sequence[Forest], X: np.ndarray, reduce: Callable[..., np.ndarray], width: int
     ) -> np.ndarray:
         """Every prediction goes through here. See `reduce_draws`."""
-        return reduce_draws(forests, X, reduce, width, self._n_threads(), self.inputs_.stand_ins)
+        return reduce_draws(
+            forests, X, reduce, width, self._n_threads(), self.inputs_.stand_ins, self.inputs_.directions
+        )
 
     def _n_threads(self) -> int:
         return thread_count(self.n_jobs)

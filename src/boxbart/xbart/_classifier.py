@@ -37,6 +37,8 @@ from boxbart.xbart._training import TrainingSet
 if TYPE_CHECKING:
     import xarray as xr
 
+_MOST_DIRECTIONS = 10
+
 Reduce = Callable[[slice, np.ndarray], np.ndarray]
 
 
@@ -132,6 +134,12 @@ class ForestClassifier(ClassifierMixin, ForestEstimator):
         classes, codes = find_classes(y)
         return codes, classes_to_json(classes) | {"offsets": class_offsets(codes, weights).tolist()}
 
+    def _direction_responses(self, y: np.ndarray) -> np.ndarray:
+        """Indicators of the commonest classes, or of one of two."""
+        counts = np.bincount(y)
+        classes = [1] if len(counts) == 2 else np.argsort(-counts, kind="stable")[:_MOST_DIRECTIONS]
+        return (y[:, None] == classes).astype(np.float64)
+
     def _n_forests(self, training: TrainingSet) -> int:
         return len(forest_names(int(training.y.max()) + 1))
 
@@ -158,6 +166,10 @@ class ForestClassifier(ClassifierMixin, ForestEstimator):
 
     def _draws_by_row(self, X: Any) -> dict[str, np.ndarray]:
         return {"probability": self.predict_draws(X)}
+
+    def _precisions(self, X: np.ndarray) -> np.ndarray:
+        shares = self._reduce_logits(X, lambda _, logits: mean_probabilities(logits, 1), self._n_classes)
+        return LOGITS_PER_UNIT**2 * (shares * (1 - shares)).T[-len(self.posterior_.forests) :]
 
     def _leaf_units(self, forest: str) -> tuple[float, float]:
         return self.target_["offsets"][forest_names(self._n_classes)[forest]], LOGITS_PER_UNIT

@@ -9,6 +9,7 @@ import pandas as pd
 
 from boxbart._memory import require_memory
 from boxbart.xbart._columns import Column
+from boxbart.xbart._directions import TERM, Directions
 from boxbart.xbart._forest import LAST_CODE, Forest, expanded
 
 _BYTES_PER_NODE = 250
@@ -56,6 +57,30 @@ def effects_frame(
         empty = pd.DataFrame(columns=["draw", "variable", "label", "value"])
         frames[name] = pd.concat(parts or [empty], ignore_index=True)
     return _joined(frames)
+
+
+def directions_frame(directions: Directions | None, variables: list[Column]) -> pd.DataFrame:
+    """See `ForestEstimator.directions_to_frame`."""
+    terms, weights = directions or (np.zeros(0, TERM), np.zeros((0, 0, 0)))
+    count, is_label = weights.shape[1] * weights.shape[2], np.isnan(terms["high"])
+    columns = [variables[j] for j in terms["variable"]]
+    labels = [
+        column.labels[int(code)] if column.n_categories else None
+        for column, code in zip(columns, terms["low"], strict=True)
+    ]
+    frame = pd.DataFrame(
+        {
+            "variable": [column.name for column in columns],
+            "label": pd.Series(labels, dtype=object),
+            "origin": pd.array([column.origin for column in columns]),
+            "low": np.where(is_label, np.nan, terms["low"]),
+            "high": terms["high"],
+            "mean": terms["mean"],
+        }
+    ).take(np.tile(np.arange(len(terms)), count))
+    names = [variable.name for variable in variables[len(variables) - count :]]
+    frame.insert(0, "direction", np.repeat(names, len(terms)))
+    return frame.assign(weight=weights.reshape(len(terms), count).T.ravel()).reset_index(drop=True)
 
 
 def _joined(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:

@@ -3,16 +3,11 @@
 import numpy as np
 
 from boxbart._column_rules import is_identifier
-from boxbart.xbart._binning import bin_columns
 from boxbart.xbart._forest import LAST_CODE
-from boxbart.xbart._gaussian import Gaussian
-from boxbart.xbart._grow.sampler import Settings, grow
-from boxbart.xbart._predict import predict_mean
-from boxbart.xbart._prior import Prior
+from boxbart.xbart._pilot import pilot_predictions
 from boxbart.xbart._training import Factor, TrainingSet
 
 _AGREEMENT = 0.9  # The share of a label's further rows that repeat its first's value, in a trait.
-_PILOT = Settings(20, Prior(0.95, 1.25, sigma2=1.0, nu=3.0, lambda_=0.1, tau=0.025), n_sweeps=10, burn_in=4)
 
 
 def find_factors(X: np.ndarray, n_labels: np.ndarray, min_labels: int) -> tuple[Factor, ...]:
@@ -47,12 +42,7 @@ def explained_by_traits(factor: Factor, response: np.ndarray, weights: np.ndarra
     if not (factor.traits.size and scale > 0):
         return np.full(len(response), centre)
     training = TrainingSet(factor.traits[totals > 0], factor.trait_categories, (means - centre) / scale, None)
-    binned = bin_columns(training.X, training.n_categories)
-    run = grow(
-        lambda new_forest, _: Gaussian(training, new_forest), binned, _PILOT, np.random.SeedSequence(seed)
-    )
-    (forest,) = run.forests.values()
-    return centre + scale * predict_mean(forest, factor.traits)[factor.codes]
+    return centre + scale * pilot_predictions(training, factor.traits, seed)[factor.codes]
 
 
 def _count_changes(values: np.ndarray, firsts: np.ndarray) -> int:

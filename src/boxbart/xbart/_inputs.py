@@ -1,6 +1,7 @@
 """How a fitted estimator reads X. See docs/inputs.md."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from boxbart.xbart._columns import (
     listed,
     select_by_name,
 )
+from boxbart.xbart._directions import Directions
 from boxbart.xbart._factors import find_factors
 from boxbart.xbart._forest import LAST_CODE
 from boxbart.xbart._stand_ins import NEW_GAP, NEW_LABEL, StandIns
@@ -22,17 +24,19 @@ from boxbart.xbart._training import TrainingSet
 
 
 class Inputs(NamedTuple):
-    """The columns that were seen at fit. The trees' variable j is column j."""
+    """The columns that were seen at fit. The trees' variable j is column j, and any directions follow."""
 
     columns: list[Column]
     by_name: bool
-    stand_ins: StandIns | None  # Files of version 1 have none.
+    n_rows: int | None  # Those that were fitted. Files of version 1 lack this and the stand-ins.
+    stand_ins: StandIns | None
+    directions: Directions | None = None
 
     @classmethod
     def learn(cls, X: Any, table: Any) -> tuple["Inputs", np.ndarray]:
         """Also returns the encoded table, which holds those rows of X that are fitted."""
         columns = learn_columns(table, column_names(table))
-        return cls(columns, _has_names(X), None), encode(table, columns)
+        return cls(columns, _has_names(X), len(table), None), encode(table, columns)
 
     def with_training_set(
         self, encoded: np.ndarray, y: np.ndarray, weights: np.ndarray | None, min_labels_for_effects: int
@@ -50,6 +54,15 @@ class Inputs(NamedTuple):
     def n_labels(self) -> np.ndarray:
         """Per variable; 0 for one that is split like a number."""
         return _n_labels(self.columns)
+
+    @property
+    def variables(self) -> list[Column]:
+        """What trees split on: the columns, and then each version of each direction."""
+        count = 0 if self.directions is None else self.directions.n_variables
+        prefix = "direction "
+        while count and any(column.name.startswith(prefix) for column in self.columns):
+            prefix = "_" + prefix
+        return self.columns + [Column(f"{prefix}{number}") for number in range(count)]
 
     def encode(self, X: Any, estimator: Any) -> np.ndarray:
         """What the fit has learned nothing about is marked NEW_LABEL or NEW_GAP."""
@@ -83,16 +96,29 @@ class Inputs(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         """Entries of the model file's header."""
-        return {"columns": [column.to_json() for column in self.columns], "by_name": self.by_name}
+        return {
+            "columns": [column.to_json() for column in self.columns],
+            "by_name": self.by_name,
+            "n_rows": self.n_rows,
+        }
 
-    def to_arrays(self) -> dict[str, np.ndarray]:
-        return {} if self.stand_ins is None else self.stand_ins.to_arrays()
+    def to_arrays(self) -> dict[str, dict[str, np.ndarray]]:
+        """Folders of the model file."""
+        return {
+            "stand_ins": {} if self.stand_ins is None else self.stand_ins.to_arrays(),
+            "directions": {} if self.directions is None else self.directions._asdict(),
+        }
 
     @classmethod
-    def from_saved(cls, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> "Inputs":
+    def from_saved(cls, header: dict[str, Any], folder: Callable[[str], dict[str, np.ndarray]]) -> "Inputs":
         columns = [Column.from_json(entry) for entry in header["columns"]]
-        stand_ins = StandIns.from_arrays(arrays, _n_labels(columns)) if arrays else None
-        return cls(columns, bool(header["by_name"]), stand_ins)
+        n_labels = _n_labels(columns)
+        stand_ins = StandIns.from_arrays(arrays, n_labels) if (arrays := folder("stand_ins")) else None
+        directions = Directions.from_arrays(arrays, n_labels) if (arrays := folder("directions")) else None
+        n_rows = header["n_rows"]
+        if stand_ins is not None and not (isinstance(n_rows, int) and n_rows > 0):
+            raise ValueError("its n_rows is not a positive integer")
+        return cls(columns, bool(header["by_name"]), n_rows, stand_ins, directions)
 
 
 def _n_labels(columns: list[Column]) -> np.ndarray:

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from boxbart.xbart._directions import Directions
 from boxbart.xbart._evaluate import BLOCK, sum_leaves
 from boxbart.xbart._forest import EVERYWHERE, LEAF, Effects, Forest, table_of
-from boxbart.xbart._soft_evaluate import Patches, Plan, sum_regions, sum_soft_leaves
+from boxbart.xbart._soft_evaluate import Patches, Plan, aligned_zeros, sum_regions, sum_soft_leaves
 from boxbart.xbart._stand_ins import NEW_GAP, NEW_LABEL, StandIns
 from boxbart.xbart._threads import map_in_threads
 
@@ -38,11 +39,12 @@ def mean_of_draws(forest: Forest) -> Forest:
     return mean
 
 
-def region_values(mean: Forest) -> np.ndarray:
-    """What each region adds to a `mean_of_draws`, with everywhere last."""
-    values = np.zeros(2 * len(mean.splits) + 1)
-    values[mean.leaves["region"]] = mean.leaves["value"]
-    return values
+def region_values(forest: Forest) -> np.ndarray:
+    """What each region adds to a forest of one draw, with everywhere last."""
+    regions = forest.leaves["region"]
+    return np.roll(
+        np.bincount(regions - EVERYWHERE, forest.leaves["value"], 2 * len(forest.splits) + 1), -1
+    ).astype(float)
 
 
 def predict_draws(forest: Forest, X: np.ndarray, n_threads: int = 1) -> np.ndarray:
@@ -57,18 +59,20 @@ def reduce_draws(
     width: int,
     n_threads: int,
     stand_ins: StandIns | None = None,
+    directions: Directions | None = None,
 ) -> np.ndarray:
     """`reduce(rows, *draws)` gets a slice of X's rows and each forest's draws for them, of shape (rows, draws).
 
     It returns the shape (rows, width), and may overwrite the draws. With `stand_ins`, X may have their marks.
     """
-    evaluators = [_Evaluator(forest, stand_ins) for forest in forests]
+    evaluators = [_Evaluator(forest, stand_ins, directions) for forest in forests]
     size = _batch_size(forests, X.shape[1])
     reduced = np.empty((len(X), width))
 
     def fill(start: int) -> None:
         rows = slice(start, start + size)
-        reduced[rows] = reduce(rows, *(evaluate(X[rows]) for evaluate in evaluators))
+        batch = X[rows] if directions is None else directions.appended_to(X[rows])
+        reduced[rows] = reduce(rows, *(evaluate(batch) for evaluate in evaluators))
 
     map_in_threads(fill, range(0, len(X), size), n_threads)
     return reduced
@@ -107,8 +111,8 @@ def _batch_size(forests: Sequence[Forest], n_variables: int) -> int:
 class _Evaluator:
     """A function from a batch of rows to their draws."""
 
-    def __init__(self, forest: Forest, stand_ins: StandIns | None) -> None:
-        self.forest, self.stand_ins = forest, stand_ins
+    def __init__(self, forest: Forest, stand_ins: StandIns | None, directions: Directions | None) -> None:
+        self.forest, self.stand_ins, self.directions = forest, stand_ins, directions
         self.whole = forest.whole if isinstance(forest, _MeanOfDraws) else forest
         trees = trees_for_kernels(forest)
         if not forest.is_soft:
@@ -157,6 +161,8 @@ class _Evaluator:
         values = np.stack(list(map(self._by_draw, variables.tolist(), kinds.tolist())), axis=1)
         blocks[np.isinf(blocks)] = 0
         patches = Patches(np.tile(variables, (n_draws, 1)), values, case_rows)
+        if self.directions is not None:
+            patches = _with_shifts(patches, self.directions, X.shape[1] - self.directions.n_variables)
         draws = _by_row(self._sum_patched_trees(blocks, patches), len(X))
         for effects in self.whole.effects:
             codes = X[:, effects.variable]
@@ -165,6 +171,18 @@ class _Evaluator:
                 own = effects.values[_levels(values[:, case]), np.arange(n_draws)]
                 draws[codes == _MARKS[kinds[case]]] += own
         return draws
+
+
+def _with_shifts(patches: Patches, directions: Directions, n_columns: int) -> Patches:
+    """A stand-in for a column also moves the directions of its draw."""
+    (n_draws, n_cases), count = patches.amounts.shape, directions.weights.shape[2]
+    own = n_columns + count * directions.stretches(n_draws)[:, None] + np.arange(count)
+    shifts = map(directions.shifts, patches.variables[0], patches.amounts.T)
+    return Patches(
+        np.hstack([patches.variables, np.tile(own, n_cases)]),
+        np.hstack([patches.amounts, *shifts]),
+        np.hstack([patches.rows, np.repeat(patches.rows, count, axis=1)]),
+    )
 
 
 def _hard_sums(trees: Forest) -> Callable[..., np.ndarray]:
@@ -196,7 +214,7 @@ def _soft_mean(mean: Forest) -> Callable[..., np.ndarray]:
     values = by_region[plan.regions]
 
     def evaluate(blocks: np.ndarray) -> np.ndarray:
-        sums = np.empty((len(blocks), 1, BLOCK))
+        sums = aligned_zeros(len(blocks) * BLOCK).reshape(-1, 1, BLOCK)
         sum_regions(plan, values, blocks, plan.new_shares(), sums)
         return sums + by_region[EVERYWHERE]
 

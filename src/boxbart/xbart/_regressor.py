@@ -80,6 +80,10 @@ class ForestRegressor(RegressorMixin, ForestEstimator):
     def _draws_by_row(self, X: Any) -> dict[str, np.ndarray]:
         return {"f": self.predict_draws(X)}
 
+    def _precisions(self, X: np.ndarray) -> np.ndarray:
+        scale = self.target_["scale"]
+        return np.full((1, len(X)), 1 / np.mean((self.sigma_draws_ / scale) ** 2) if scale else 0.0)
+
     def _predicting_forests(self) -> dict[str, Forest]:
         return {MEAN: self.posterior_.forests[MEAN]}
 

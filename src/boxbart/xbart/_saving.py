@@ -4,7 +4,7 @@ import json
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ def write_model(
     path: str | os.PathLike[str],
     header: dict[str, Any],
     posterior: Posterior,
-    stand_ins: dict[str, np.ndarray],
+    folders: dict[str, dict[str, np.ndarray]],
 ) -> None:
     forests = posterior.forests
     contents = {"n_chains": posterior.n_chains, "forests": {name: forests[name].n_trees for name in forests}}
@@ -34,9 +34,10 @@ def write_model(
     }
     for name, forest in forests.items():
         arrays |= {f"forests/{name}/effects/{variable}": values for variable, values in forest.effects}
-    arrays |= {f"stand_ins/{name}": array for name, array in stand_ins.items()}
-    arrays |= {f"parameters/{name}": array for name, array in posterior.parameters.items()}
-    arrays |= {f"constants/{name}": array for name, array in posterior.constants.items()}
+    for folder, own in (
+        folders | {"parameters": posterior.parameters, "constants": posterior.constants}
+    ).items():
+        arrays |= {f"{folder}/{name}": array for name, array in own.items()}
     with whole_file(Path(path)) as file:
         np.savez_compressed(file, header=np.array(text.encode()), **arrays)
 
@@ -44,8 +45,8 @@ def write_model(
 @contextmanager
 def reading_model(
     path: str | os.PathLike[str],
-) -> Iterator[tuple[dict[str, Any], Posterior, dict[str, np.ndarray]]]:
-    """Give the header, draws and stand-ins. A fault in them, found here or in the block, names the file."""
+) -> Iterator[tuple[dict[str, Any], Posterior, Callable[[str], dict[str, np.ndarray]]]]:
+    """Give the header, the draws and a reader of folders. A fault, found here or in the block, names the file."""
     with Path(path).open("rb") as file:
         try:
             arrays = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
@@ -56,7 +57,7 @@ def reading_model(
                 )
             if header["version"] == 1:
                 header, arrays = _from_version_1(header, arrays)
-            yield header, _posterior(header, arrays), _folder(arrays, "stand_ins/")
+            yield header, _posterior(header, arrays), lambda name: _folder(arrays, name + "/")
         except KeyError as error:
             raise ValueError(f"Cannot read {path} as a boxbart model: it lacks {error}.") from None
         except (zipfile.BadZipFile, zlib.error, EOFError, AttributeError, TypeError, ValueError) as error:
@@ -97,6 +98,7 @@ def _from_version_1(
         "forests": {"mean": header["n_trees"]},
         "target": {"offset": header["y_offset"], "scale": header["y_scale"]},
         "mean_weight": None,
+        "n_rows": None,
     }, renamed
 
 

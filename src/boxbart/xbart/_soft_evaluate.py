@@ -51,11 +51,15 @@ class Plan(NamedTuple):
         return cls(forest.rules, steps, step_bounds, regions, slots, n_slots)
 
     def new_shares(self) -> np.ndarray:
-        """Working space, aligned so that no vector straddles two cache lines."""
-        room = np.empty(self.n_slots * BLOCK + 8)
-        shares = room[-room.ctypes.data % 64 // 8 :][: self.n_slots * BLOCK]
+        shares = aligned_zeros(self.n_slots * BLOCK)
         shares[:BLOCK] = 1
         return shares
+
+
+def aligned_zeros(size: int) -> np.ndarray:
+    """No vector then straddles two cache lines."""
+    room = np.zeros(size + 8)
+    return room[-room.ctypes.data % 64 // 8 :][:size]
 
 
 @kernel(_nrt=False)
@@ -108,28 +112,30 @@ def _divide(rules: np.ndarray, step: np.record, block: np.ndarray, shares: np.nd
 def sum_regions(
     plan: Plan, values: np.ndarray, blocks: np.ndarray, shares: np.ndarray, sums: np.ndarray
 ) -> None:
-    """Fill `sums[block, row]`, where `values[step, side]` is what each of `plan.regions` adds."""
+    """Add to `sums[block, variable, row]`, where `values[step, side]` is what each of `plan.regions` adds.
+
+    A region counts for the variable of its split, or all for the first if `sums` has no other.
+    """
+    n_sums = sums.shape[1]
     for number in range(len(blocks)):
-        block, running = blocks[number], full(0.0, BLOCK)
+        block = blocks[number]
         for place in range(len(plan.steps)):
-            first, second = _divide(plan.rules, plan.steps[place], block, shares)
-            running = running + first * values[place, 0] + second * values[place, 1]
-        store(sums, number * BLOCK, running)
+            step = plan.steps[place]
+            first, second = _divide(plan.rules, step, block, shares)
+            start = (number * n_sums + min(step.variable, n_sums - 1)) * BLOCK
+            store(
+                sums, start, load(sums, start, BLOCK) + first * values[place, 0] + second * values[place, 1]
+            )
 
 
 @kernel(**_FUSED)
-def sum_over_rows(
-    plan: Plan, blocks: np.ndarray, f: np.ndarray, shares: np.ndarray, sums: np.ndarray
-) -> None:
-    """To `sums[region]` add the rows' shares in the region, and those times f."""
+def count_rows(plan: Plan, blocks: np.ndarray, shares: np.ndarray, counts: np.ndarray) -> None:
+    """Add the rows' shares in each region to `counts`."""
     for number in range(len(blocks)):
-        block, own = blocks[number], load(f, number * BLOCK, BLOCK)
         for place in range(len(plan.steps)):
-            _divide(plan.rules, plan.steps[place], block, shares)
-            for side in range(2):
-                inside = load(shares, (plan.steps[place].slot + side) * BLOCK, BLOCK)
-                sums[plan.regions[place, side], 0] += total(inside)
-                sums[plan.regions[place, side], 1] += total(inside * own)
+            first, second = _divide(plan.rules, plan.steps[place], blocks[number], shares)
+            counts[plan.regions[place, 0]] += total(first)
+            counts[plan.regions[place, 1]] += total(second)
 
 
 class Patches(NamedTuple):

@@ -1,0 +1,88 @@
+"""Learn directions, and offer the trees those that earn it on held-out rows."""
+
+import math
+from functools import cache
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from boxbart._memory import require_memory
+from boxbart.xbart._additive import fit_additive
+from boxbart.xbart._directions import Directions
+from boxbart.xbart._pilot import pilot_predictions
+from boxbart.xbart._training import TrainingSet
+
+_FOLDS = 5
+_LEAST_ROWS = 40
+_MOST_ROWS_FOR_TRIAL = 10_000
+_ENOUGH_HELD_OUT = 3000
+_STANDARD_ERRORS = 2.5
+_STRETCHES = 64
+
+_thread_pools = cache(ThreadpoolController)
+
+
+def with_directions(
+    training: TrainingSet, responses: np.ndarray, seed: np.random.SeedSequence
+) -> tuple[TrainingSet, Directions | None]:
+    """Try a direction for each of `responses`, of shape (rows, responses), and append those that earn it to X.
+
+    A row's value comes from a fit to the other folds. Otherwise the trees would trust a direction more than it
+    deserves on new rows, and σ would be too small.
+    """
+    generator = np.random.default_rng(seed)
+    order = generator.permutation(len(responses))
+    if len(order) < _LEAST_ROWS:
+        return training, None
+    responses = (responses - responses.mean(axis=0)) / responses.std(axis=0).clip(1e-300)
+    with _thread_pools().limit(limits=1):  # The draws must not depend on the machine's threads.
+        tried = order[:_MOST_ROWS_FOR_TRIAL]
+        values = _held_out_values(training, responses, tried)
+        earned = [
+            place
+            for place, response in enumerate(responses.T)
+            if _earns_its_place(training, response, values[:, place], tried, int(generator.integers(2**63)))
+        ]
+        if not earned or (whole := fit_additive(training, responses[:, earned], order)) is None:
+            return training, None
+        is_done = len(tried) == len(order)
+        values = values[:, earned] if is_done else _held_out_values(training, responses[:, earned], order)
+        # Versions come in opposite pairs, and so add no error to the mean.
+        normals = generator.standard_normal((*whole.roots.shape[:2], _STRETCHES // 2))
+        deviations = whole.roots @ np.kron(normals, [1, -1])
+    require_memory(training.X.nbytes + values.nbytes, "Adding directions to X")
+    X = np.hstack([training.X, values.astype(training.X.dtype)])
+    extended = training._replace(X=X, n_categories=np.pad(training.n_categories, (0, len(earned))))
+    weights = np.ascontiguousarray(whole.weights[:, None] + deviations.transpose(1, 2, 0))
+    return extended, Directions(whole.terms, weights)
+
+
+def _folds(rows: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The rows to fit, and those held out."""
+    return [(np.delete(rows, np.s_[fold::_FOLDS]), rows[fold::_FOLDS]) for fold in range(_FOLDS)]
+
+
+def _held_out_values(training: TrainingSet, responses: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    values = np.zeros(responses.shape)
+    for fitted, held_out in _folds(rows):
+        if fit := fit_additive(training, responses, fitted):
+            values[held_out] = fit.predict(training.X, held_out) + responses[fitted].mean(axis=0)
+    return values
+
+
+def _earns_its_place(
+    training: TrainingSet, response: np.ndarray, values: np.ndarray, rows: np.ndarray, seed: int
+) -> bool:
+    """Whether a pilot forest with the direction, or the direction alone, clearly beats a pilot without it."""
+    weights = np.ones(len(response)) if training.weights is None else training.weights
+    gains = []
+    for fitted, held_out in _folds(rows)[: math.ceil(_FOLDS * _ENOUGH_HELD_OUT / len(rows))]:
+        own_weights = None if training.weights is None else weights[fitted] / weights[fitted].mean()
+        X, new = (np.column_stack([training.X[some], values[some]]) for some in (fitted, held_out))
+        offered = TrainingSet(X, np.append(training.n_categories, 0), response[fitted], own_weights)
+        plain = offered._replace(X=X[:, :-1], n_categories=training.n_categories)
+        predictions = [pilot_predictions(plain, new, seed), pilot_predictions(offered, new, seed), new[:, -1]]
+        losses = weights[held_out] * (response[held_out] - predictions) ** 2
+        gains.append(losses[0] - losses[1:])
+    by_row = np.hstack(gains)
+    return bool(np.any(by_row.mean(axis=1) > _STANDARD_ERRORS * by_row.std(axis=1) / by_row.shape[1] ** 0.5))
