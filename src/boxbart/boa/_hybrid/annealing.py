@@ -1,5 +1,6 @@
-"""Simulated annealing on the function itself, which skips flips that were recently seen to lose too much."""
+"""Simulated annealing on the function itself, which skips flips that were lately seen to lose too much."""
 
+import itertools
 import math
 import statistics
 
@@ -7,64 +8,75 @@ from boxbart.boa._hybrid.archive import Archive
 from boxbart.boa._hybrid.strings import Task
 
 _WIDTH = 3
-_FIRST_SWEEPS = 16
-_MAX_SWEEPS = 8192
-# The share of losing flips to accept at the start and at the end of a run.
-_HOT, _COLD = 0.15, 0.004
+_FIRST_SWEEPS, _MAX_SWEEPS = 16, 8192
+# The share of the losing flips that is accepted at a run's start, in turn, and at its end.
+_HOT, _COLD = (0.02, 0.02, 0.07), 0.002
+_TRIED_ANYWAY = 0.05
 
 
-class Annealing:
-    def __init__(self, archive: Archive) -> None:
-        self._archive, self._rng, self._length = archive, archive.rng, archive.length
-        self._temperature = math.nan
-
-    def run(self) -> Task[None]:
-        sweeps = _FIRST_SWEEPS
-        while True:
-            yield from self._cool(sweeps)
-            sweeps = min(sweeps * 3 // 2, _MAX_SWEEPS)
-
-    def _cool(self, sweeps: int) -> Task[None]:
-        string, score = yield from self._archive.fresh_start()
-        best, best_score = string, score
-        length, random, log = self._length, self._rng.random, math.log
-        gains, measured_at = [math.inf] * length, [0] * length
-        moves, temperature = 0, 0.0
-        # The mean squared change of a flip's gain for each move made elsewhere.
-        squared_change, elapsed = 0.0, 1e-9
-        order = self._rng.sample(range(length), length)
+def anneal(archive: Archive) -> Task[None]:
+    """Anneal from one random string after another, ever more slowly."""
+    sweeps = _FIRST_SWEEPS
+    for hot in itertools.cycle(_HOT):
+        chain = Chain(archive, *(yield from archive.fresh_start()))
+        temperature = 0.0
         for sweep in range(sweeps):
-            volatility = math.sqrt(squared_change / elapsed) if sweep > 1 else math.inf
-            squared_change, elapsed = 0.7 * squared_change, 0.7 * elapsed + 1e-9
-            waiting = [(variable, temperature * log(1 - random())) for variable in order]
-            while waiting:
-                tried = []
-                while waiting and len(tried) < _WIDTH:
-                    variable, threshold = candidate = waiting.pop()
-                    doubt = volatility * math.sqrt(moves - measured_at[variable]) * -log(1 - random())
-                    if not gains[variable] + doubt < threshold or random() < 0.05:
-                        tried.append(candidate)
-                scores = yield [string ^ 1 << variable for variable, _ in tried]
-                accepted = []
-                for (variable, threshold), flipped in zip(tried, scores, strict=True):
-                    gain = flipped - score
-                    if math.isfinite(change := gain - gains[variable]):
-                        squared_change += change * change
-                        elapsed += moves - measured_at[variable]
-                    gains[variable], measured_at[variable] = gain, moves
-                    if gain >= threshold:
-                        accepted.append((variable, threshold, flipped))
-                if accepted:
-                    variable, _, score = accepted.pop()
-                    string ^= 1 << variable
-                    moves += 1
-                    gains[variable], measured_at[variable] = -gains[variable], moves
-                    waiting += [(variable, threshold) for variable, threshold, _ in accepted]
-                    if score > best_score:
-                        best, best_score = string, score
-            if sweep:
-                temperature = _temperature_for(gains, _HOT * (_COLD / _HOT) ** (sweep / sweeps), temperature)
-        self._archive.keep(best, best_score)
+            yield from chain.sweep(temperature)
+            if sweep:  # The first sweeps only climb, and show how large the losses are.
+                temperature = _temperature_for(
+                    chain.gains, hot * (_COLD / hot) ** (sweep / sweeps), temperature
+                )
+        archive.keep(chain.best, chain.best_score, share=True)
+        sweeps = min(sweeps * 3 // 2, _MAX_SWEEPS)
+
+
+class Chain:
+    """A Metropolis walk that remembers each flip's last gain, and doubts it more with each move made since."""
+
+    def __init__(self, archive: Archive, string: int, score: float) -> None:
+        self._rng = archive.rng
+        self._string, self._score = self.best, self.best_score = string, score
+        self._order = self._rng.sample(range(archive.length), archive.length)
+        self.gains = [math.inf] * archive.length
+        self._moves = 0
+        self._measured_at = [0] * archive.length
+        # Recent squared changes of gains, and the moves over which they arose.
+        self._squared_change = self._elapsed = 0.0
+
+    def sweep(self, temperature: float) -> Task[None]:
+        gains, measured_at, random = self.gains, self._measured_at, self._rng.random
+        volatility = math.sqrt(self._squared_change / self._elapsed) if self._elapsed else math.inf
+        self._squared_change *= 0.7
+        self._elapsed *= 0.7
+        # Each flip, with the lowest gain at which it will be accepted.
+        waiting = [(variable, temperature * math.log(1 - random())) for variable in self._order]
+        while waiting:
+            tried: list[tuple[int, float]] = []
+            while waiting and len(tried) < _WIDTH:
+                variable, threshold = waiting.pop()
+                doubt = -math.log(1 - random()) * volatility * math.sqrt(self._moves - measured_at[variable])
+                if not gains[variable] + doubt < threshold or random() < _TRIED_ANYWAY:
+                    tried.append((variable, threshold))
+            scores = yield [self._string ^ 1 << variable for variable, _ in tried]
+            passed = [k for k, (v, threshold) in enumerate(tried) if self._measure(v, scores[k]) >= threshold]
+            if passed:
+                self._move(tried[passed[0]][0], scores[passed[0]])
+                waiting += [tried[k] for k in passed[1:]]
+
+    def _measure(self, variable: int, score: float) -> float:
+        gain = score - self._score
+        if math.isfinite(change := gain - self.gains[variable]):
+            self._squared_change += change * change
+            self._elapsed += self._moves - self._measured_at[variable]
+        self.gains[variable], self._measured_at[variable] = gain, self._moves
+        return gain
+
+    def _move(self, variable: int, score: float) -> None:
+        self._string, self._score = self._string ^ 1 << variable, score
+        self._moves += 1
+        self.gains[variable], self._measured_at[variable] = -self.gains[variable], self._moves
+        if score > self.best_score:
+            self.best, self.best_score = self._string, score
 
 
 def _temperature_for(gains: list[float], acceptance: float, temperature: float) -> float:
@@ -74,7 +86,6 @@ def _temperature_for(gains: list[float], acceptance: float, temperature: float) 
         return temperature
     if not temperature:
         return statistics.median_low(losses) / -math.log(acceptance)
-    expected = sum(math.exp(-loss / temperature) for loss in losses) / len(losses)
-    return (
-        temperature * min(2.0, max(0.5, math.log(min(0.99, expected + 1e-99)) / math.log(acceptance))) ** 0.5
-    )
+    accepted = sum(math.exp(-loss / temperature) for loss in losses) / len(losses)
+    ratio = math.log(min(0.99, accepted + 1e-99)) / math.log(acceptance)
+    return temperature * math.sqrt(min(2.0, max(0.5, ratio)))

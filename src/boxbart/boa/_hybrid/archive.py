@@ -3,6 +3,7 @@
 import hashlib
 import math
 import random
+from collections import deque
 
 from boxbart.boa._hybrid.strings import Task
 
@@ -17,6 +18,7 @@ class Archive:
         self.evaluations = 0
         self.best, self.best_score = 0, -math.inf
         self._population: dict[int, float] = {}
+        self.shared: deque[tuple[int, float]] = deque(maxlen=_POPULATION)  # waiting to be recombined
         self._bytes = (length + 7) // 8
 
     def key(self, string: int) -> bytes:
@@ -24,8 +26,12 @@ class Archive:
         packed = string.to_bytes(self._bytes, "little")
         return packed if self._bytes <= _LONGEST_KEY else hashlib.sha256(packed).digest()
 
-    def keep(self, string: int, score: float) -> None:
+    def keep(self, string: int, score: float, share: bool = False) -> None:
         """Offer the population a string at which some part of the search came to rest."""
+        if score == -math.inf:
+            return
+        if share and string not in self._population:
+            self.shared.append((string, score))
         self._population[string] = score
         if len(self._population) >= 2 * _POPULATION:
             self._population = dict(self.population())

@@ -22,15 +22,16 @@ class Climber:
         self._kicks_ahead = 0  # how many more kicks than descents have succeeded
 
     def open(self) -> Task[None]:
-        """Climb to the first local optimum. A linear function takes `length + 1` evaluations."""
+        """The first climb. A linear function takes `length + 2` evaluations."""
         yield from self._survey()
         yield from self._jump()
-        yield from self._drift()
-        while (yield from self._descend()):
+        if 3 * self._neutral.bit_count() > self._length:
             yield from self._drift()
-        self._archive.keep(self.string, self.score)
+        yield from self._descend()
+        self._archive.keep(self.string, self.score, share=True)
 
     def run(self) -> Task[None]:
+        yield from self._drift()
         while True:
             if self._archive.best_score > self.score:
                 self.string, self.score = self._archive.best, self._archive.best_score
@@ -54,8 +55,7 @@ class Climber:
         gainers = sum(score > self.score for score in flipped)
         gaps = [(flipped[ranked[k - 1]] - flipped[ranked[k]], k) for k in range(1, self._length)]
         wide = [cut for _, cut in heapq.nlargest(_JUMPS, (gap for gap in gaps if gap[0] > 0))]
-        jumps = [set_of(ranked[:gainers])]
-        yield from self._take_best([start ^ jumps[0]])
+        yield from self._take_best([start ^ set_of(ranked[:gainers])])
         jumps = [set_of(ranked[:cut]) for cut in (*wide, gainers // 2, gainers // 4, min(gainers, 1))]
         jumps += [set_of(ranked[cut:]) for cut in wide]
         yield from self._take_best([start ^ jump for jump in jumps])
@@ -74,21 +74,22 @@ class Climber:
         """Try every flip once, the most promising first, and make those that gain."""
         before = self.score
         waiting = sorted(range(self._length), key=self.flipped.__getitem__)
-        self._neutral = 0
+        self._neutral, width = 0, _WIDTH + self._length // 64
         while waiting:
-            tried, waiting[-_WIDTH:] = waiting[-_WIDTH:], []
-            scores = yield [self.string ^ 1 << variable for variable in tried]
-            gainers = []
+            start, start_score = self.string, self.score
+            tried, waiting[-width:] = waiting[-width:], []
+            scores = yield [start ^ 1 << variable for variable in tried]
             for variable, score in zip(tried, scores, strict=True):
                 self.flipped[variable] = score
-                self._neutral |= (score == self.score) << variable
-                if score > self.score:
-                    gainers.append((score, variable))
-            if gainers:
-                score, variable = max(gainers)
-                self.flipped[variable] = self.score
-                self.string, self.score = self.string ^ 1 << variable, score
-                waiting += [other for _, other in gainers if other != variable]
+                self._neutral |= (score == start_score) << variable
+            if gainers := [variable for variable in tried if self.flipped[variable] > start_score]:
+                best = max(gainers, key=self.flipped.__getitem__)
+                self.string, self.score = start ^ 1 << best, self.flipped[best]
+                if len(gainers) > 1:
+                    yield from self._take_best([start ^ set_of(gainers)])
+                for variable in members(start ^ self.string):
+                    self.flipped[variable] = start_score
+                waiting += members(set_of(gainers) ^ start ^ self.string)
         return self.score > before
 
     def _drift(self) -> Task[None]:

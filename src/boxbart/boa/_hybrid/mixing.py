@@ -80,7 +80,10 @@ class Pyramid:
         yield from side_by_side(tasks, lambda: min(2 + self._finished // 8, 32))
 
     def _ascend(self) -> Task[None]:
-        string, score = yield from self._climb(*(yield from self._archive.fresh_start()))
+        if self._archive.shared:
+            string, score = self._archive.shared.pop()
+        else:
+            string, score = yield from self._climb(*(yield from self._archive.fresh_start()))
         self._levels[0].add(string)
         for height, level in enumerate(self._levels):
             before = score

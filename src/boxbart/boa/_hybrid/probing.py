@@ -21,20 +21,23 @@ _LANES = 4
 _GUESSES_PER_BATCH = 8
 # A kind of guess may miss this often for each hit: about what bisection would have cost.
 _MISSES_PER_HIT = 8
+_HIGH_ORDER, _LARGEST_BLOCK = 6, 10
 
 Kind = tuple[str, int]
 
 
 class Prober:
     def __init__(self, archive: Archive, base: int, base_score: float) -> None:
-        self._rng, self._length = archive.rng, archive.length
+        self._archive, self._rng, self._length = archive, archive.rng, archive.length
         self.base, self._base_score = base, base_score
         self.polynomial = Polynomial(self._length)
         self.swept = 0  # variables whose terms with the earlier ones have been looked for
         self.changes = 0  # to the polynomial
         self.failures = 0  # probes that were infeasible, or held a term of too high an order
+        self.tangled = False  # a term of a high order overlaps others, so their number may explode
         self.tolerance = 0.0
         self._order = self._rng.sample(range(self._length), self._length)
+        self._places = {variable: place for place, variable in enumerate(self._order)}
         self._prefixes = list(accumulate((1 << variable for variable in self._order), initial=0))
         self._measured: dict[int, float] = {}  # the score of each term's own probe
         self._guesses: list[tuple[int, int, Kind]] = []
@@ -54,14 +57,17 @@ class Prober:
         """Take the variables in turn, and explain each one's flip on top of all the earlier ones."""
 
         def visit(place: int) -> Task[None]:
-            yield from self.explain(self._prefixes[place + 1], 1 << self._order[place], place + 1)
+            yield from self._visit(place)
             self.swept += 1
 
         yield from self.in_lanes(map(visit, range(self._length)))
 
+    def _visit(self, place: int) -> Task[bool]:
+        return self.explain(self._prefixes[place + 1], 1 << self._order[place], place + 1)
+
     def in_lanes(self, tasks: Iterator[Task[object]]) -> Task[None]:
         """Run the tasks side by side. They wait while there are guesses, which may save them the trouble."""
-        lanes = side_by_side(tasks, lambda: _LANES)
+        lanes = side_by_side(tasks, lambda: min(_LANES + self._length // 64, 32))
         try:
             batch = next(lanes)
             while True:
@@ -81,7 +87,11 @@ class Prober:
             found += 1
             if self.failures > failures:
                 break
-            yield []  # lets the guesses go first
+            if self._guesses:
+                yield []  # lets them go first
+            if term and not suspect:
+                # If the sweep missed this term because another cancelled it, that one shows now.
+                yield from self._visit(max(self._places[variable] for variable in members(term)))
         return not found
 
     def _error(self, probe: int, score: float) -> float:
@@ -93,7 +103,8 @@ class Prober:
         return error if abs(error) > self.tolerance else 0.0
 
     def _is_wrong(self, probe: int) -> Task[bool]:
-        (score,) = yield [self.base ^ probe]
+        if (score := self._archive.scores.get(self._archive.key(self.base ^ probe))) is None:
+            (score,) = yield [self.base ^ probe]
         return bool(self._error(probe, score))
 
     def _window(self, start: int, count: int) -> int:
@@ -156,6 +167,11 @@ class Prober:
                     coefficient = 0.0
                     del self._measured[changed]
                 polynomial.set(changed, coefficient)
+        if (
+            term.bit_count() >= _HIGH_ORDER
+            and (term | self._linked_to_any(term)).bit_count() > _LARGEST_BLOCK
+        ):
+            self.tangled = True
         if term.bit_count() > 1:
             for kind, guess in self._lookalikes(term):
                 if guess not in self._guessed and guess not in self._measured and self._pays(kind):
@@ -198,7 +214,8 @@ class Prober:
         return linked & ~variables
 
     def _pays(self, kind: Kind) -> bool:
-        return self._misses[kind] < _MISSES_PER_HIT * (self._hits[kind] + 1) + self.changes // 64
+        worth = self._length.bit_length() - 3 if kind[0] in ("shifted", "triangle") else _MISSES_PER_HIT
+        return self._misses[kind] < worth * (self._hits[kind] + 1) + 4 + self.changes // 128
 
     def _try_guesses(self) -> Task[None]:
         while self._guesses:

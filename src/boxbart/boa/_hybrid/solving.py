@@ -85,8 +85,16 @@ class Annealer:
         """Anneal from `flips`, and leave the best string there. Returns its value and the operations spent."""
         terms = (self._coefficients, self._starts, self._variables)
         graph = (self._containing_starts, self._containing)
-        work = np.zeros(self._length, np.uint8), np.zeros(self._length), self._orders.copy()
+        self.slopes = np.zeros(self._length)
+        work = np.zeros(self._length, np.uint8), self.slopes, self._orders.copy()
         return _anneal(*terms, *graph, *work, flips, sweeps, hot, cold, key)
+
+    def losses(self, flips: np.ndarray) -> np.ndarray:
+        """What flips lose near `flips`, which sets the scale of the temperature."""
+        self.run(flips, 0, 1.0, 1.0, 0)
+        losses = np.abs(self.slopes)
+        real = losses > 1e-9 * losses.max()
+        return losses[real] if real.any() else np.abs(self._coefficients)
 
 
 @kernel(_nrt=False)

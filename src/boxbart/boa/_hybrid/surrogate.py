@@ -11,10 +11,12 @@ from boxbart.boa._hybrid.solving import Annealer, eliminate, elimination_order
 from boxbart.boa._hybrid.strings import Task, from_matrix, to_matrix
 
 _OPERATIONS_PER_EVALUATION = 20_000
-_MOST_OPERATIONS = 3 * 10**8  # between two batches, so that a time limit or Ctrl-C is noticed
+_OPERATIONS_PER_RUN = 50_000
+_MOST_OPERATIONS = 10**8  # between two batches, so that a time limit or Ctrl-C is noticed
 _MAX_TERMS = 200_000
 _MAX_FAILURES = 4
 _TRUSTED_STREAK = 64
+_CONVINCING = 32  # annealing runs that end at the same best value
 
 
 class Surrogate:
@@ -36,6 +38,13 @@ class Surrogate:
     @property
     def hopeless(self) -> bool:
         return self.prober.failures >= _MAX_FAILURES or len(self.prober.polynomial.coefficients) > _MAX_TERMS
+
+    def is_promising(self, spent: float) -> bool:
+        """Whether learning has cost no more than a sparse or quadratic function would, and is unfinished."""
+        swept = self.prober.swept
+        affordable = spent < 100 + 3 * self._length + 200 * swept + 0.6 * swept**2
+        finished = self.streak > 200 + spent / 4
+        return affordable and not (finished or self.prober.tangled or self.hopeless)
 
     def run(self) -> Task[None]:
         prober = self.prober
@@ -66,11 +75,11 @@ class Surrogate:
         prober = self.prober
         if self._solved_changes != prober.changes:
             self._solved_changes, self._confirmations = prober.changes, 0
-        elif self._confirmations >= 4:
+        elif self._confirmations >= _CONVINCING:
             return
         (probe,) = from_matrix((yield from self._optimum())[None])
         (score,) = yield [prober.base ^ probe]
-        self._archive.keep(prober.base ^ probe, score)
+        self._archive.keep(prober.base ^ probe, score, share=True)
         yield from prober.in_lanes(iter([prober.explain(probe, most=4)]))
         self._optimum_holds = self._solved_changes == prober.changes
 
@@ -81,7 +90,7 @@ class Surrogate:
         if fixed:
             flips = yield from self._anneal(terms)
         else:
-            flips, self._confirmations = np.zeros(self._length, np.uint8), 4
+            flips, self._confirmations = np.zeros(self._length, np.uint8), _CONVINCING
         ties = np.random.default_rng(self._rng.getrandbits(63)).uniform(-1, 1, self._length)
         eliminate(terms, order, flips, ties * self.prober.tolerance)
         return flips
@@ -91,21 +100,20 @@ class Surrogate:
         annealer, polynomial = Annealer(terms, self._length), self.prober.polynomial
         incumbent = self._archive.best ^ self.prober.base
         best, best_value = to_matrix([incumbent], self._length)[0], polynomial(incumbent)
-        # The base is a local optimum, so its single terms are the losses that annealing has to accept.
-        losses = np.abs(terms["coefficient"][terms["order"] == 1])
-        scale = float(np.median(losses)) if len(losses) else float(np.abs(terms["coefficient"]).min())
-        allowance = _OPERATIONS_PER_EVALUATION * self._archive.evaluations * (1 if self.streak else 0.3)
-        while self._operations < allowance and self._confirmations < 4:
-            flips = best.copy()
-            hot = scale * self._rng.uniform(0.4, 1.0)
-            value, operations = annealer.run(flips, self._sweeps, hot, scale / 10, self._rng.getrandbits(63))
-            self._operations += operations
+        small, typical = np.quantile(annealer.losses(best.copy()), [0.1, 0.5]).tolist()
+        allowance = _OPERATIONS_PER_EVALUATION * self._archive.evaluations * (1 if self.streak else 0.1)
+        enough = self._confirmations + 8
+        while self._operations < allowance and self._confirmations < enough:
+            flips = to_matrix([self._rng.getrandbits(self._length)], self._length)[0]
+            hot = 0.5 * small * (1.5 * typical / small) ** self._rng.random()
+            value, operations = annealer.run(flips, self._sweeps, hot, small / 8, self._rng.getrandbits(63))
+            self._operations += operations + _OPERATIONS_PER_RUN
             if value > best_value + self.prober.tolerance:
-                self._confirmations = 0
+                self._confirmations, enough = 0, 8
             if value >= best_value - self.prober.tolerance:
                 best, best_value = flips, value
                 self._confirmations += 1
-            elif operations < min(_MOST_OPERATIONS, allowance / 16):
-                self._sweeps = math.ceil(1.5 * self._sweeps)
+            if operations < min(_MOST_OPERATIONS, allowance / 32):
+                self._sweeps = math.ceil(1.3 * self._sweeps)
             yield []
         return best
