@@ -94,11 +94,12 @@ class Climber:
 
     def _drift(self) -> Task[None]:
         """Redraw all neutral variables at once. If that does harm, find a culprit by bisection and fix it."""
-        idle = 0
-        while self._neutral and idle < _DRIFT_PATIENCE:
+        idle, patience = 0, _DRIFT_PATIENCE
+        while self._neutral and idle < patience:
             flips = self._neutral & self._rng.getrandbits(self._length)
             (score,) = yield [self.string ^ flips]
             idle = 0 if score != self.score else idle + 1
+            patience += score > self.score
             if score >= self.score:
                 self.string, self.score = self.string ^ flips, score
                 continue

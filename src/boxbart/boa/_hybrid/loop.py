@@ -31,7 +31,7 @@ class Part:
         self.credit = 0.0  # evaluations that it may spend
         self.spent = 0.0
         self.successes = 0  # turns in which it raised the best score of all
-        self.last_success = -math.inf  # what it had spent by then
+        self.last_success = 0.0  # what it had spent by then
         self._record = [(0.0, -math.inf)]  # what it had spent at each new best score of its own
 
     def best_within(self, spent: float) -> float:
@@ -89,25 +89,21 @@ class Loop:
     def _share(self, part: Part) -> float:
         """The part's claim on the next evaluations, beside the others' claims."""
         length, surrogate = self._archive.length, self.surrogate
-        promising = surrogate is not None and surrogate.is_promising(self.parts["surrogate"].spent)
+        promise = 0.0 if surrogate is None else surrogate.promise(self.parts["surrogate"].spent)
         match part.name:
             case "surrogate":
                 assert surrogate is not None
-                if surrogate.hopeless:
-                    return 0
-                return 30 if promising else 0.15 / (1 + part.spent / (200 * length))
+                return 0 if surrogate.hopeless else promise or 0.08 / (1 + part.spent / (200 * length))
             case "climb":
-                patience = length * min(2 * part.successes, 12)
-                if part.spent - part.last_success < patience:
-                    return 3 * part.successes
-                return 4 if part.spent < length else 0.05
+                idle = (part.spent - part.last_success) / length
+                return 0.07 + min((1 + part.successes) ** 2 / 16, 3) / (1 + idle / (1 + part.successes / 4)) ** 2
             case "pack":
-                return 0 if promising else 2 if part.successes else 0.3
+                return 0 if promise else 2 if part.successes else 0.1
             case "boa":
-                return 0 if promising else 0.04 + self._lead(part)
+                return 0 if promise else 0.02 + self._lead(part)
             case "anneal":
-                return 0.15 + self._lead(part)
-        return 0.4 + self._lead(part)
+                return 0.12 + self._lead(part)
+        return 0.12 + max(self._lead(part), 1 - part.spent / (50 * length))
 
     def _lead(self, part: Part) -> float:
         """Half for the best score among the parts that restart, and half for the best at equal evaluations."""

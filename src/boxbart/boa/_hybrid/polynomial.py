@@ -4,10 +4,14 @@ A *term* is a set of variables with a coefficient, which counts when all of them
 expansion in another basis, with the same linked pairs. Its merit is that one evaluation measures one term.
 """
 
+from functools import reduce
+from operator import or_
+
 import numpy as np
 
 from boxbart._jit import kernel
 from boxbart.boa._hybrid.strings import members
+from boxbart.boa._learner import EDGE
 
 MAX_ORDER = 12
 TERM = np.dtype([("coefficient", "f8"), ("next", "i4"), ("order", "i4"), ("variables", "u2", MAX_ORDER)])
@@ -39,15 +43,8 @@ class Polynomial:
     def set(self, term: int, coefficient: float) -> None:
         """Add a term, change it or, with a coefficient of 0, remove it."""
         variables = members(term)
-        if term not in self._rows:
-            row = self._rows[term] = len(self._rows)
-            if row == len(self._table):
-                self._table = np.concatenate([self._table, np.zeros_like(self._table)])
-            padded = variables + [0] * (MAX_ORDER - len(variables))
-            self._table[row] = 0.0, self._heads[variables[-1]], len(variables), padded
-            self._heads[variables[-1]] = row
-        self._table["coefficient"][self._rows[term]] = coefficient
-        if coefficient and term not in self.coefficients:
+        self._write(term, variables, coefficient)
+        if term not in self.coefficients:
             for variable in variables:
                 self._containing[variable].append(term)
                 self.neighbours[variable] |= term ^ 1 << variable
@@ -56,9 +53,31 @@ class Polynomial:
             del self.coefficients[term]
             for variable in variables:
                 self._containing[variable].remove(term)
-                self.neighbours[variable] = 0
-                for other in self._containing[variable]:
-                    self.neighbours[variable] |= other ^ 1 << variable
+                self.neighbours[variable] = reduce(or_, self._containing[variable], 0) & ~(1 << variable)
+
+    def links(self) -> np.ndarray:
+        """Each pair of variables that share a term, with the largest such coefficient in size as its gain."""
+        terms = self.terms()
+        pairs, sizes = [np.empty(0, np.int64)], [np.empty(0)]
+        for later in range(1, terms["order"].max(initial=0)):
+            terms = terms[terms["order"] > later]
+            variables = terms["variables"].astype(np.int64)
+            pairs.append((variables[:, :later] * self.length + variables[:, later, None]).ravel())
+            sizes.append(np.abs(terms["coefficient"]).repeat(later))
+        distinct, places = np.unique(np.concatenate(pairs), return_inverse=True)
+        gains = np.zeros(len(distinct))
+        np.maximum.at(gains, places, np.concatenate(sizes))
+        return np.asarray(np.rec.fromarrays([*np.divmod(distinct, self.length), gains], EDGE)).view(EDGE)
+
+    def _write(self, term: int, variables: list[int], coefficient: float) -> None:
+        if term not in self._rows:
+            row = self._rows[term] = len(self._rows)
+            if row == len(self._table):
+                self._table = np.concatenate([self._table, np.zeros_like(self._table)])
+            padded = variables + [0] * (MAX_ORDER - len(variables))
+            self._table[row] = 0.0, self._heads[variables[-1]], len(variables), padded
+            self._heads[variables[-1]] = row
+        self._table["coefficient"][self._rows[term]] = coefficient
 
 
 @kernel

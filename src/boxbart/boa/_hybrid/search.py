@@ -14,9 +14,7 @@ import numpy as np
 
 from boxbart.boa._hybrid.archive import Archive
 from boxbart.boa._hybrid.loop import Loop
-from boxbart.boa._hybrid.strings import Task, from_matrix, members, to_matrix
-from boxbart.boa._learner import EDGE
-from boxbart.boa.linkage import Linkage
+from boxbart.boa._hybrid.strings import Task, from_matrix, to_matrix
 
 EPOCH = 2**21  # evaluations
 _BATCH_BITS = 2**21
@@ -71,22 +69,15 @@ class Search:
     def population(self) -> tuple[np.ndarray, np.ndarray]:
         """Distinct strings at which the search came to rest, best first, and their scores."""
         population = self._archive.population()
+        if self.noisy:
+            population = list((dict(self._loop.generations.recommended) | dict(population)).items())
         bits = to_matrix([string for string, _ in population], self.length)
         return bits, np.array([score for _, score in population], float)
 
     def edges(self) -> np.ndarray:
         """The linked pairs. Each has the largest coefficient of a term that holds it, or the networks' evidence."""
-        surrogate, weights = self._loop.surrogate, {}
-        if surrogate is not None:
-            for term, coefficient in surrogate.prober.polynomial.coefficients.items():
-                variables = members(term)
-                for place, child in enumerate(variables):
-                    for parent in variables[:place]:
-                        weights[parent, child] = max(weights.get((parent, child), 0.0), abs(coefficient))
-        elif history := self._loop.generations.history:
-            evidence = np.triu(Linkage.from_generations(history, self.length, None).weights)
-            weights = {(parent, child): evidence[parent, child] for parent, child in np.argwhere(evidence)}
-        return np.array([(*pair, weight) for pair, weight in sorted(weights.items())], EDGE)
+        surrogate = self._loop.surrogate
+        return self._loop.generations.links() if surrogate is None else surrogate.links()
 
     def state(self) -> dict[str, np.ndarray]:
         population, population_scores = self.population()

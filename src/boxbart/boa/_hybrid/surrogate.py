@@ -10,13 +10,15 @@ from boxbart.boa._hybrid.probing import Prober
 from boxbart.boa._hybrid.solving import Annealer, eliminate, elimination_order
 from boxbart.boa._hybrid.strings import Task, from_matrix, to_matrix
 
-_OPERATIONS_PER_EVALUATION = 20_000
+_OPERATIONS_PER_EVALUATION = 8_000
+_ADVANCE = 8  # a model that predicts gets this many times its allowance so far, at once
 _OPERATIONS_PER_RUN = 50_000
 _MOST_OPERATIONS = 10**8  # between two batches, so that a time limit or Ctrl-C is noticed
 _MAX_TERMS = 200_000
 _MAX_FAILURES = 4
 _TRUSTED_STREAK = 64
-_CONVINCING = 32  # annealing runs that end at the same best value
+_CONVINCING = 50  # annealing runs that end at the same best value
+_STRAY_TERMS = 2  # false ones, which a later probe removes
 
 
 class Surrogate:
@@ -25,10 +27,12 @@ class Surrogate:
         self.prober = Prober(archive, archive.best, archive.best_score)
         self.streak = 0  # random strings in a row that were predicted exactly
         self._operations = 0
-        self._sweeps = 64
-        self._confirmations = 0  # of the best value, by annealing runs on the present polynomial
+        self._sweeps = 64.0  # in the longest annealing runs
+        self._trusted_at = 0  # the evaluations when a random string was first predicted
+        self._proven = False  # the latest optimum was found by elimination alone
         self._solved_changes = -1  # how often the polynomial had changed when it was last solved
         self._optimum_holds = False
+        self._links = -1, np.empty(0)
 
     @property
     def exact(self) -> bool:
@@ -39,12 +43,19 @@ class Surrogate:
     def hopeless(self) -> bool:
         return self.prober.failures >= _MAX_FAILURES or len(self.prober.polynomial.coefficients) > _MAX_TERMS
 
-    def is_promising(self, spent: float) -> bool:
-        """Whether learning has cost no more than a sparse or quadratic function would, and is unfinished."""
-        swept = self.prober.swept
-        affordable = spent < 100 + 3 * self._length + 200 * swept + 0.6 * swept**2
+    def links(self) -> np.ndarray:
+        if self._links[0] != self.prober.changes:
+            self._links = self.prober.changes, self.prober.polynomial.links()
+        return self._links[1]
+
+    def promise(self, spent: float) -> float:
+        """How strong a claim on evaluations the learning has, after `spent` of them."""
+        prober = self.prober
+        affordable = spent < 100 + 3 * self._length + 250 * prober.swept + 0.6 * prober.swept**2
         finished = self.streak > 200 + spent / 4
-        return affordable and not (finished or self.prober.tangled or self.hopeless)
+        if finished or self.hopeless or not affordable or len(prober.tangled_terms) > _STRAY_TERMS:
+            return 0
+        return 1.5 if len(prober.high_terms) > _STRAY_TERMS else 40
 
     def run(self) -> Task[None]:
         prober = self.prober
@@ -73,10 +84,9 @@ class Surrogate:
 
     def _try_optimum(self) -> Task[None]:
         prober = self.prober
-        if self._solved_changes != prober.changes:
-            self._solved_changes, self._confirmations = prober.changes, 0
-        elif self._confirmations >= _CONVINCING:
+        if self._solved_changes == prober.changes and self._proven:
             return
+        self._solved_changes = prober.changes
         (probe,) = from_matrix((yield from self._optimum())[None])
         (score,) = yield [prober.base ^ probe]
         self._archive.keep(prober.base ^ probe, score, share=True)
@@ -87,10 +97,8 @@ class Surrogate:
         polynomial = self.prober.polynomial
         terms = polynomial.terms()
         order, fixed = elimination_order(polynomial)
-        if fixed:
-            flips = yield from self._anneal(terms)
-        else:
-            flips, self._confirmations = np.zeros(self._length, np.uint8), _CONVINCING
+        self._proven = not fixed
+        flips = np.zeros(self._length, np.uint8) if self._proven else (yield from self._anneal(terms))
         ties = np.random.default_rng(self._rng.getrandbits(63)).uniform(-1, 1, self._length)
         eliminate(terms, order, flips, ties * self.prober.tolerance)
         return flips
@@ -101,19 +109,22 @@ class Surrogate:
         incumbent = self._archive.best ^ self.prober.base
         best, best_value = to_matrix([incumbent], self._length)[0], polynomial(incumbent)
         small, typical = np.quantile(annealer.losses(best.copy()), [0.1, 0.5]).tolist()
-        allowance = _OPERATIONS_PER_EVALUATION * self._archive.evaluations * (1 if self.streak else 0.1)
-        enough = self._confirmations + 8
-        while self._operations < allowance and self._confirmations < enough:
+        evaluations = self._archive.evaluations
+        if self.streak:
+            self._trusted_at = self._trusted_at or evaluations
+        allowance = _OPERATIONS_PER_EVALUATION * (evaluations + _ADVANCE * self._trusted_at)
+        confirmations = 0
+        while self._operations < allowance and confirmations < _CONVINCING:
             flips = to_matrix([self._rng.getrandbits(self._length)], self._length)[0]
             hot = 0.5 * small * (1.5 * typical / small) ** self._rng.random()
-            value, operations = annealer.run(flips, self._sweeps, hot, small / 8, self._rng.getrandbits(63))
+            sweeps = math.ceil(self._sweeps / 16 ** self._rng.random())
+            value, operations = annealer.run(flips, sweeps, hot, small / 8, self._rng.getrandbits(63))
             self._operations += operations + _OPERATIONS_PER_RUN
             if value > best_value + self.prober.tolerance:
-                self._confirmations, enough = 0, 8
+                confirmations = 0
             if value >= best_value - self.prober.tolerance:
                 best, best_value = flips, value
-                self._confirmations += 1
-            if operations < min(_MOST_OPERATIONS, allowance / 32):
-                self._sweeps = math.ceil(1.3 * self._sweeps)
+                confirmations += 1
+            self._sweeps = min(1.1 * self._sweeps, min(_MOST_OPERATIONS, allowance / 24) * sweeps / operations)
             yield []
         return best
