@@ -96,7 +96,9 @@ class Loop:
                 return 0 if surrogate.hopeless else promise or 0.08 / (1 + part.spent / (200 * length))
             case "climb":
                 idle = (part.spent - part.last_success) / length
-                return 0.07 + min((1 + part.successes) ** 2 / 16, 3) / (1 + idle / (1 + part.successes / 4)) ** 2
+                return (
+                    0.07 + min((1 + part.successes) ** 2 / 16, 3) / (1 + idle / (1 + part.successes / 4)) ** 2
+                )
             case "pack":
                 return 0 if promise else 2 if part.successes else 0.1
             case "boa":

@@ -34,7 +34,10 @@ class Prober:
         self.swept = 0  # variables whose terms with the earlier ones have been looked for
         self.changes = 0  # to the polynomial
         self.failures = 0  # probes that were infeasible, or held a term of too high an order
-        self.tangled = False  # a term of a high order overlaps others, so their number may explode
+        self.high_terms: set[int] = set()
+        self.tangled_terms: set[int] = (
+            set()
+        )  # high ones that overlap others, so that their number may explode
         self.tolerance = 0.0
         self._order = self._rng.sample(range(self._length), self._length)
         self._places = {variable: place for place, variable in enumerate(self._order)}
@@ -166,12 +169,13 @@ class Prober:
                 if abs(coefficient) <= self.tolerance:
                     coefficient = 0.0
                     del self._measured[changed]
+                    self.high_terms.discard(changed)
+                    self.tangled_terms.discard(changed)
                 polynomial.set(changed, coefficient)
-        if (
-            term.bit_count() >= _HIGH_ORDER
-            and (term | self._linked_to_any(term)).bit_count() > _LARGEST_BLOCK
-        ):
-            self.tangled = True
+        if term.bit_count() >= _HIGH_ORDER and term in self._measured:
+            self.high_terms.add(term)
+            if (term | self._linked_to_any(term)).bit_count() > _LARGEST_BLOCK:
+                self.tangled_terms.add(term)
         if term.bit_count() > 1:
             for kind, guess in self._lookalikes(term):
                 if guess not in self._guessed and guess not in self._measured and self._pays(kind):

@@ -33,7 +33,9 @@ class Generations:
                 assert state.offspring is not None
                 scores: list[float] = []
                 for start in range(0, state.size, _BATCH):
-                    scores += yield from_matrix(unpack(state.offspring, start, min(start + _BATCH, state.size)))
+                    scores += yield from_matrix(
+                        unpack(state.offspring, start, min(start + _BATCH, state.size))
+                    )
                 before, state = state.scores, evolution.accept(state, np.array(scores))
                 yield from self._try_consensus(state)
                 self._history = state.history[-_REMEMBERED:]
@@ -51,7 +53,9 @@ class Generations:
         assert state.rows is not None
         assert state.scores is not None
         ranked = np.argsort(-state.scores, kind="stable")[: state.size // 2]
-        bits = np.unpackbits(state.rows[ranked].view(np.uint8), axis=1, count=self._archive.length, bitorder="little")
+        bits = np.unpackbits(
+            state.rows[ranked].view(np.uint8), axis=1, count=self._archive.length, bitorder="little"
+        )
         strings = from_matrix(np.array([bits.mean(axis=0) > 0.5, bits[0]]))
         self.recommended = list(zip(strings, (yield strings), strict=True))
         for string, score in self.recommended:

@@ -125,6 +125,8 @@ class Surrogate:
             if value >= best_value - self.prober.tolerance:
                 best, best_value = flips, value
                 confirmations += 1
-            self._sweeps = min(1.1 * self._sweeps, min(_MOST_OPERATIONS, allowance / 24) * sweeps / operations)
+            self._sweeps = min(
+                1.1 * self._sweeps, min(_MOST_OPERATIONS, allowance / 24) * sweeps / operations
+            )
             yield []
         return best
