@@ -13,20 +13,21 @@ import numpy as np
 
 from boxbart.boa._clock import Deadline, Update
 from boxbart.boa._hybrid import Search
-from boxbart.boa._leaders import Race, Ranking
 from boxbart.boa._method import PROVEN_OPTIMUM_PATIENCE, Findings, Saved, Scored, target_score
+from boxbart.boa._noise import NoiseWatch, Race
+from boxbart.boa._ranking import Ranking
 from boxbart.boa._state import Generation
-from boxbart.boa.function import evaluate_strings, has_proven_optimum, is_rounding
+from boxbart.boa.function import evaluate_strings, has_proven_optimum
 from boxbart.boa.problems import Problem
 
 # A generation is a stretch of evaluations. Stretches grow with the run, which keeps the history short.
 _GENERATION, _GENERATION_SHARE = 50, 0.02
-_FIRST_REPEAT, _MOST_REPEATS = 50, 3
+_NOISY_PATIENCE = 3
 _RACE_SHARE, _NEWCOMERS, _RESTART_FROM = 0.25, 2, 8
 _WITNESS_SPACING = 1.3
 
 
-def stall_limit(length: int, found_at: int, is_exact: bool) -> int:
+def stall_limit(length: int, found_at: int, is_exact: bool = False) -> int:
     """The evaluations at which a run without a budget ends, if nothing beats the best found at `found_at`.
 
     The floor leaves time to learn a deceptive problem's structure, during which the best may not move.
@@ -44,8 +45,7 @@ class _Progress:
     worst_score: float = math.inf
     found_at: int = 0  # the evaluations that the last improvement took
     purpose: str = "search"  # of the batch
-    repeats: int = 0  # that agreed
-    repeats_wanted: int = _MOST_REPEATS
+    wants_repeat: bool = False
     raced: int = 0  # evaluations spent on heats
     witness_due: float = 0.0
     exact: bool = False  # the search's surrogate predicts new strings exactly
@@ -70,7 +70,8 @@ class Adaptive:
         self._optimum = (-1 if problem.minimize else 1) * (problem.optimum or 0)
         self._patience = PROVEN_OPTIMUM_PATIENCE if has_proven_optimum(problem) else 1
         self._search = Search(problem.length, seed, initial=initial, noisy=bool(noisy))
-        self._progress = _Progress(repeats_wanted=_MOST_REPEATS if noisy is None else 0)
+        self._progress = _Progress()
+        self._watch = NoiseWatch(is_on=noisy is None)
         self._batch, self._told = np.empty((0, problem.length), np.uint8), list[float]()
         self._best = np.zeros(problem.length, np.uint8)
         self._ranking, self._race = Ranking(problem.length), Race(problem.length)
@@ -108,14 +109,14 @@ class Adaptive:
         progress = self._progress
         if not (progress.solved or progress.exhausted or (progress.stalled and not self._has_budget)):
             return None
-        if self.waiting or self._repeat_is_due():
+        if self.waiting or progress.wants_repeat:
             return None
         return "solved" if progress.solved else "converged"
 
     def prepare(self, deadline: Deadline) -> None:
         progress = self._progress
         with self._update:
-            if self._repeat_is_due():
+            if progress.wants_repeat:
                 progress.purpose, batch = "repeat", self._best[None]
             elif self._search.noisy and progress.raced < _RACE_SHARE * progress.evaluations:
                 progress.purpose, batch = "heat", self._next_heat()
@@ -135,7 +136,7 @@ class Adaptive:
             if progress.purpose == "repeat":
                 self._compare_repeat(values[0])
             elif progress.purpose == "heat":
-                self._race.record(bits, values)
+                self._race.record(bits, values, progress.evaluations)
                 progress.raced += len(values)
             else:
                 self._note(bits, values)
@@ -179,7 +180,7 @@ class Adaptive:
             "race": {name: getattr(self._race, name) for name in Race.ARRAYS},
         }
         arrays |= {f"{group}/{name}": array for group, held in groups.items() for name, array in held.items()}
-        return Saved(dataclasses.asdict(self._progress), arrays, self._history)
+        return Saved({"progress": vars(self._progress), "watch": vars(self._watch)}, arrays, self._history)
 
     def restore(self, saved: Saved) -> None:
         numbers, arrays, self._history = saved
@@ -189,7 +190,8 @@ class Adaptive:
                 key.partition("/")[2]: array for key, array in arrays.items() if key.startswith(f"{name}/")
             }
 
-        self._progress, self._witnesses = _Progress(**numbers), Scored(**group("witnesses"))
+        self._progress, self._watch = _Progress(**numbers["progress"]), NoiseWatch(**numbers["watch"])
+        self._witnesses = Scored(**group("witnesses"))
         self._batch, self._told, self._best = arrays["batch"], arrays["told"].tolist(), arrays["best"]
         ranked = Scored(**group("ranking"))
         self._ranking.enter(ranked.bits(self._length), ranked.scores.tolist())
@@ -232,50 +234,42 @@ class Adaptive:
         progress.exhausted = bool(self._search.exhausted)
         # Predicting a plateau proves nothing.
         progress.exact = bool(self._search.exact) and progress.best_score > progress.worst_score
-        progress.stalled = self._has_stalled()
+        limit = stall_limit(self._length, progress.found_at, progress.exact)
+        progress.stalled = progress.evaluations >= self._patience * limit
         if self._target is not None and progress.best_score >= self._target:
             # A score just short of the optimum is put down to rounding only once nothing nearby has beaten it.
             has_waited = progress.evaluations >= progress.found_at + 4 * self._length + _GENERATION
             progress.solved = progress.best_score >= self._optimum or has_waited or progress.exhausted
+        # Noise could not have been predicted exactly.
+        if self._watch.is_on and not progress.exact and math.isfinite(progress.best_score):
+            is_ending = progress.solved or progress.exhausted or progress.stalled
+            progress.wants_repeat = self._watch.wants_repeat(
+                self._ranking, progress.evaluations, progress.found_at, is_ending
+            )
 
     def _judge_race(self) -> None:
         """`_best` is the last winner that was clearly better than the one before."""
         progress, race = self._progress, self._race
         if progress.purpose == "heat" and race.clearly_beats(self._best):
-            self._best, progress.found_at = race.runners[race.winner].copy(), progress.evaluations
+            self._best = race.runners[race.winner].copy()
+            progress.found_at = max(progress.found_at, int(race.entered_at[race.winner]))
         progress.exhausted = progress.exact = False
-        progress.stalled = self._has_stalled()
+        limit = max(
+            stall_limit(self._length, progress.found_at), _NOISY_PATIENCE * stall_limit(self._length, 0)
+        )
+        progress.stalled = progress.evaluations >= limit
         progress.solved = self._target is not None and race.is_surely_above(self._target)
 
-    def _has_stalled(self) -> bool:
-        progress = self._progress
-        return progress.evaluations >= self._patience * stall_limit(
-            self._length, progress.found_at, progress.exact
-        )
-
-    def _repeat_is_due(self) -> bool:
-        """Only a repeat can show noise, and the best string's best of all, since its draw would have been lucky."""
-        progress = self._progress
-        if progress.repeats >= progress.repeats_wanted or not math.isfinite(progress.best_score):
-            return False
-        is_ending = (progress.solved or progress.exhausted) and progress.repeats < 2
-        is_due = is_ending or progress.evaluations >= _FIRST_REPEAT << progress.repeats
-        # Noise could not have been predicted exactly.
-        return is_due and not progress.exact
-
     def _compare_repeat(self, score: float) -> None:
-        progress, ranked = self._progress, self._ranking.ranked()
-        scores = ranked.scores[np.isfinite(ranked.scores)]
-        if is_rounding(score, progress.best_score, scores):
-            progress.repeats += 1
-            if len(scores) > 2 and len(np.unique(scores)) == len(scores):
-                progress.repeats_wanted = 0  # Where values never tie, one agreement is no coincidence.
+        progress = self._progress
+        progress.wants_repeat = False
+        if self._watch.agrees(self._ranking, progress.best_score, score):
             return
-        progress.repeats_wanted, progress.found_at = 0, progress.evaluations
-        self._race.record(self._best[None], [score])
+        progress.found_at = progress.evaluations
+        self._race.record(self._best[None], [score], progress.evaluations)
         if math.isfinite(score):
             self._race.scatter += (score - progress.best_score) ** 2 / 2, 1
-        leaders = ranked.take(slice(_RESTART_FROM)).bits(self._length)
+        leaders = self._ranking.ranked().take(slice(_RESTART_FROM)).bits(self._length)
         self._search = Search(self._length, self._seed, initial=leaders, noisy=True)
 
     def _next_heat(self) -> np.ndarray:

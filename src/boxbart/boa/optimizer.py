@@ -221,11 +221,14 @@ class Optimizer:
 
     def _advance(self, deadline: Deadline) -> str | None:
         """Work until strings await evaluation, or else return the reason to stop."""
-        while (reason := self.stop_reason) is None and not self._method.waiting:
+        method = self._method
+        while (reason := self.stop_reason) is None and not method.waiting:
             try:
-                self._method.prepare(deadline)
+                method.prepare(deadline)
             except OutOfTime:
                 continue
+            if method.waiting:
+                break
         return reason
 
     def _affordable(self) -> int:
@@ -287,7 +290,7 @@ def optimize(
 
     Args:
         initial: known solutions to start from, a string in each row.
-        noisy: whether a string's fitness varies. By default up to three repeated evaluations find out.
+        noisy: whether a string's fitness varies. By default a few repeated evaluations find out.
         seed: a whole number; by default a fresh one, which the result records.
         max_evaluations, max_seconds: budgets, which are spent unless the optimum is reached. Without
             either, the run ends when it has long found nothing better.

@@ -1,42 +1,69 @@
-"""The best strings so far. Without noise their scores rank them; under noise they must race."""
+"""Noise: noticing it with as few repeated evaluations as possible, and finding the best string in spite of it."""
 
-import heapq
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from boxbart.boa._method import Scored
+from boxbart.boa._ranking import Ranking
+from boxbart.boa.function import is_rounding
 
-_KEPT = 1000
-_RUNNERS = 64
-_DRAWS_PER_HEAT = 8
+_FIRST_REPEAT, _SPACING, _AGREEMENTS = 50, 4, 2
+_SPARE_STRINGS, _LONGEST_FITTED = 20, 200
+_RUNNERS, _DRAWS_PER_HEAT = 64, 8
 _STANDARD_ERRORS = 2.0
 _SURE_DRAWS, _SURE_ERRORS = 10, 4.0
 
 
-class Ranking:
-    """The best `_KEPT` strings. Of equals, the earliest ranks highest."""
+@dataclass
+class NoiseWatch:
+    """Says when to evaluate the best string again. Under noise its draw was lucky, so it would hardly recur.
 
-    def __init__(self, length: int) -> None:
-        self._width = -(-length // 8)
-        self._heap: list[tuple[float, int, bytes]] = []
-        self._entered = 0
+    Two early repeats that agree end the suspicion. A later best is repeated only before the run would end,
+    in case the noise is confined to the good strings.
+    """
 
-    def enter(self, bits: np.ndarray, scores: list[float]) -> None:
-        heap = self._heap
-        if len(heap) == _KEPT and max(scores) <= heap[0][0]:
-            return
-        packed, width = np.packbits(bits, axis=1, bitorder="little").tobytes(), self._width
-        for place, score in enumerate(scores):
-            entry = score, -self._entered - place, packed[place * width : (place + 1) * width]
-            (heapq.heappush if len(heap) < _KEPT else heapq.heappushpop)(heap, entry)
-        self._entered += len(scores)
+    is_on: bool
+    due_at: int = _FIRST_REPEAT
+    agreements: int = 0
+    confirmed: int = 0  # the number of the evaluation that was last repeated
 
-    def ranked(self) -> Scored:
-        entries = sorted(self._heap, reverse=True)
-        packed = np.frombuffer(b"".join([entry[2] for entry in entries]), np.uint8)
-        return Scored(packed.reshape(-1, self._width), np.array([entry[0] for entry in entries]))
+    def wants_repeat(self, ranking: Ranking, evaluations: int, found_at: int, is_ending: bool) -> bool:
+        is_suspect = self.agreements < _AGREEMENTS
+        is_due = is_suspect and evaluations >= self.due_at
+        if not (is_due or (is_ending and (is_suspect or self.confirmed != found_at))):
+            return False
+        self.due_at, self.confirmed = _SPACING * evaluations, found_at
+        if ranking.is_complete and _is_linear(ranking):
+            self.agreements += _AGREEMENTS * is_ending
+            return False
+        return True
+
+    def agrees(self, ranking: Ranking, first: float, again: float) -> bool:
+        scores = ranking.ranked().scores
+        scores = scores[np.isfinite(scores)]
+        agrees = is_rounding(first, again, scores)
+        self.agreements += agrees
+        # Where values never tie, one agreement is no coincidence.
+        self.is_on = agrees and not (_SPARE_STRINGS <= len(scores) == len(np.unique(scores)))
+        return agrees
+
+
+def _is_linear(ranking: Ranking) -> bool:
+    """Whether a weighted sum of the bits gives every score, with so many to spare that there can be no noise."""
+    ranked = ranking.ranked()
+    if (count := len(ranked.scores)) < _SPARE_STRINGS or not np.isfinite(ranked.scores).all():
+        return False
+    scores = ranked.scores - ranked.scores[0]
+    if not scores.any():
+        return True
+    if not ranking.length <= min(count - _SPARE_STRINGS, _LONGEST_FITTED):
+        return False
+    terms = np.column_stack([np.ones(count), ranked.bits(ranking.length)])
+    misfit = terms @ np.linalg.lstsq(terms, scores)[0] - scores
+    return bool(np.abs(misfit).max() <= 1e-12 * np.abs(scores).max())
 
 
 class Race:
@@ -46,10 +73,11 @@ class Race:
     the highest lower confidence bound. Further draws go to it, and to the highest upper bounds.
     """
 
-    ARRAYS = ("runners", "draws", "means", "scatter")
+    ARRAYS = ("runners", "entered_at", "draws", "means", "scatter")
 
     def __init__(self, length: int) -> None:
         self.runners = np.empty((0, length), np.uint8)
+        self.entered_at = np.empty(0, int)  # the run's evaluations
         self.draws, self.means = np.empty(0), np.empty(0)
         self.scatter = np.zeros(2)  # squared deviations from the runners' means, and their degrees of freedom
 
@@ -91,10 +119,11 @@ class Race:
             planned[places[-1]] += 1
         return np.array([*entering, *self.runners[places]])
 
-    def record(self, bits: np.ndarray, scores: list[float]) -> None:
+    def record(self, bits: np.ndarray, scores: list[float], evaluations: int) -> None:
         for string, score in zip(bits, scores, strict=True):
             if (place := self._place(string)) is None:
                 self.runners = np.vstack([self.runners, string])
+                self.entered_at = np.append(self.entered_at, evaluations)
                 self.draws, self.means = np.append(self.draws, 1), np.append(self.means, score)
                 continue
             self.draws[place] += 1
@@ -128,8 +157,5 @@ class Race:
             hopes = self._bounds(+1)
             hopes[self.winner] = hopes[(self.runners == keep).all(axis=1)] = math.inf
             staying = np.sort(np.argsort(-hopes, kind="stable")[:_RUNNERS])
-            self.runners, self.draws, self.means = (
-                self.runners[staying],
-                self.draws[staying],
-                self.means[staying],
-            )
+            self.runners, self.entered_at = self.runners[staying], self.entered_at[staying]
+            self.draws, self.means = self.draws[staying], self.means[staying]
