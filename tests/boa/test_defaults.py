@@ -1,5 +1,6 @@
 """Ordinary functions under the default search, and the right result for each."""
 
+import dataclasses
 import os
 import signal
 import threading
@@ -298,6 +299,21 @@ def test_a_reload_at_any_point_changes_nothing(noise, tmp_path):
     expected = drive(reloads=False)
     assert expected.noisy == bool(noise)
     assert_same(drive(reloads=True), expected)
+
+
+def test_a_checkpoint_that_the_search_cannot_replay_goes_on_from_its_population(tmp_path):
+    optimizer = boa.Optimizer(boa.Problem(24), seed=1)
+    for _ in range(60):
+        optimizer.tell(TRAP.evaluate(optimizer.ask(limit=1)))
+    strings, before = optimizer.ask(), optimizer.result
+    optimizer._identity = dataclasses.replace(optimizer._identity, seed=2)  # as if the code had changed
+    optimizer.save(tmp_path / "run")
+    resumed = boa.Optimizer.load(tmp_path / "run", boa.Problem(24))
+    assert (resumed.result.evaluations, resumed.result.fitness) == (60, before.fitness)
+    resumed.tell(TRAP.evaluate(strings))
+    while not resumed.done:
+        resumed.tell(TRAP.evaluate(resumed.ask()))
+    assert resumed.result.fitness == 24
 
 
 @pytest.mark.skipif(threading.current_thread() is not threading.main_thread(), reason="needs signals")

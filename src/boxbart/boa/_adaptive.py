@@ -23,7 +23,7 @@ from boxbart.boa.problems import Problem
 # A generation is a stretch of evaluations. Stretches grow with the run, which keeps the history short.
 _GENERATION, _GENERATION_SHARE = 50, 0.02
 _NOISY_PATIENCE = 3
-_RACE_SHARE, _NEWCOMERS, _RESTART_FROM = 0.25, 2, 8
+_RACE_SHARE, _NEWCOMERS, _VOTERS, _RESTART_FROM = 0.25, 2, 31, 8
 _WITNESS_SPACING = 1.3
 
 
@@ -269,12 +269,14 @@ class Adaptive:
         self._race.record(self._best[None], [score], progress.evaluations)
         if math.isfinite(score):
             self._race.scatter += (score - progress.best_score) ** 2 / 2, 1
-        leaders = self._ranking.ranked().take(slice(_RESTART_FROM)).bits(self._length)
+        leaders = self._ranking.ranked(_RESTART_FROM).bits(self._length)
         self._search = Search(self._length, self._seed, initial=leaders, noisy=True)
 
     def _next_heat(self) -> np.ndarray:
         recommended = self._search.population()[0]
-        nominees = np.vstack([self._best, recommended[:_RESTART_FROM]])
+        # Luck put many of the best draws there, but what most of them have in common is no accident.
+        consensus = self._ranking.ranked(_VOTERS).bits(self._length).mean(axis=0) > 0.5
+        nominees = np.vstack([self._best, consensus, recommended[:_RESTART_FROM]])
         return self._race.next_heat(nominees, _NEWCOMERS, keep=self._best)
 
     def _population(self) -> Scored:

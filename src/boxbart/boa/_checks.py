@@ -79,7 +79,7 @@ class EditWatch:
         self._is_scratch = False
 
     def check(self, given: np.ndarray, returned: np.ndarray) -> None:
-        if self._is_scratch or not np.count_nonzero(returned.reshape(given.shape) != given):
+        if self._is_scratch or returned.astype(np.uint8).tobytes() == given.tobytes():
             return
         self._is_scratch = bool(((returned != 0) & (returned != 1)).any())
         if not self._is_scratch:

@@ -13,7 +13,7 @@ from boxbart.boa.function import is_rounding
 _FIRST_REPEAT, _SPACING, _AGREEMENTS = 50, 4, 2
 _SPARE_STRINGS, _LONGEST_FITTED = 20, 200
 _RUNNERS, _DRAWS_PER_HEAT = 64, 8
-_STANDARD_ERRORS = 2.0
+_STANDARD_ERRORS, _PROVEN_DRAWS = 2.0, 4
 _SURE_DRAWS, _SURE_ERRORS = 10, 4.0
 
 
@@ -83,7 +83,7 @@ class Race:
 
     @property
     def winner(self) -> int:
-        return int(self._bounds(-1).argmax())
+        return int(self._order()[0])
 
     def errors(self) -> np.ndarray:
         """The standard error of each mean, from the pooled variance."""
@@ -135,8 +135,13 @@ class Race:
                 self.means[place] = -math.inf if min(mean, score) == -math.inf else math.inf
 
     def ranked(self) -> Scored:
-        order = np.argsort(-self._bounds(-1), kind="stable")
+        order = self._order()
         return Scored.of(self.runners[order], self.means[order])
+
+    def _order(self) -> np.ndarray:
+        """By lower bound. Of many newcomers one is always lucky, so those with few draws come last."""
+        is_new = (self.draws < _PROVEN_DRAWS) | (self.means == -math.inf)
+        return np.lexsort([-self._bounds(-1), is_new])
 
     def _bounds(self, side: int) -> np.ndarray:
         return self.means + side * _STANDARD_ERRORS * self.errors()

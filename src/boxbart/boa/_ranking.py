@@ -32,7 +32,7 @@ class Ranking:
             (heapq.heappush if len(heap) < _KEPT else heapq.heappushpop)(heap, entry)
         self._entered += len(scores)
 
-    def ranked(self) -> Scored:
-        entries = sorted(self._heap, reverse=True)
+    def ranked(self, count: int = _KEPT) -> Scored:
+        entries = heapq.nlargest(count, self._heap)
         packed = np.frombuffer(b"".join([entry[2] for entry in entries]), np.uint8)
         return Scored(packed.reshape(-1, self._width), np.array([entry[0] for entry in entries]))

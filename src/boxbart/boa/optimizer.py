@@ -22,7 +22,6 @@ from boxbart.boa._checks import MAX_POPULATION, EditWatch, fitness_values, known
 from boxbart.boa._clock import NEVER, Deadline, OutOfTime, Update
 from boxbart.boa._generational import Generational
 from boxbart.boa._method import Method
-from boxbart.boa._method import target_score as target_score
 from boxbart.boa._parallel import ParallelFunction
 from boxbart.boa._recognition import code_digest, contradiction
 from boxbart.boa.custom import Penalty, Scheme
@@ -111,7 +110,8 @@ class Optimizer:
             None if known is None else fingerprint(known),
         )
         self._asked, self._handed_out, self._edits = 0, np.empty(0), EditWatch()
-        self._deadline = Deadline(time.monotonic() + (max_seconds or math.inf))
+        self._max_seconds = max_seconds or math.inf
+        self._start_clock()
 
     @property
     def stop_reason(self) -> str | None:
@@ -217,7 +217,11 @@ class Optimizer:
         optimizer._asked = asked
         if change := optimizer._changed_function(code):
             raise ValueError(f"{path} holds another run: {change}")
+        optimizer._start_clock()  # Again, or a run that is slow to restore would never get further.
         return optimizer
+
+    def _start_clock(self) -> None:
+        self._deadline = Deadline(time.monotonic() + self._max_seconds)
 
     def _advance(self, deadline: Deadline) -> str | None:
         """Work until strings await evaluation, or else return the reason to stop."""
