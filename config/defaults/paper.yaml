@@ -3,7 +3,7 @@ methods:
   bart_gaussian:
     label: Gaussian BART
     estimator: bart
-    pinned: {noise: gaussian, n_chains: 25, n_draws: 100}
+    pinned: {splits: hard, noise: gaussian, n_chains: 25, n_draws: 100}
   xbart_classifier:
     label: XBARTClassifier()
     estimator: xbart_classifier

@@ -26,7 +26,7 @@ methods:
   bart_2019:
     label: BART MCMC
     estimator: bart
-    pinned: &papers_bart {noise: gaussian}
+    pinned: &papers_bart {splits: hard, noise: gaussian}
     parameters:
       <<: &cold {init: cold, n_trees: 200, n_chains: 1, alpha: 0.95, beta: 2, k: 2, nu: 3, q: 0.9}
       burn_in: 5000

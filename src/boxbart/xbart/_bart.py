@@ -20,6 +20,7 @@ from boxbart.xbart._posterior import Posterior
 from boxbart.xbart._prior import Prior
 from boxbart.xbart._regressor import ForestRegressor
 from boxbart.xbart._shape import Shape, even_normals, find_bounds
+from boxbart.xbart._soft.plan import K
 from boxbart.xbart._target import as_numbers, as_positive_weights
 from boxbart.xbart._training import TrainingSet
 from boxbart.xbart._xbart import XBARTRegressor
@@ -83,7 +84,7 @@ class BARTRegressor(ForestRegressor, BARTSampling):
     """
 
     _classifier = "BARTClassifier"
-    _earlier_parameters: ClassVar = {"noise": "gaussian"}
+    _earlier_parameters: ClassVar = {"splits": "hard", "noise": "gaussian"}
 
     def __init__(
         self,
@@ -95,7 +96,9 @@ class BARTRegressor(ForestRegressor, BARTSampling):
         n_jobs: int | None = None,
         random_state: Any = None,
         *,
+        splits: str = "soft",
         noise: str = "learned",
+        directions: bool = True,
         n_xbart_runs: int | None = None,
         xbart_parameters: dict[str, Any] | None = None,
         n_cutpoints: int | None = None,
@@ -114,6 +117,8 @@ class BARTRegressor(ForestRegressor, BARTSampling):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.noise = noise
+        self.splits = splits
+        self.directions = directions
         self.n_xbart_runs = n_xbart_runs
         self.xbart_parameters = xbart_parameters
         self.n_cutpoints = n_cutpoints
@@ -234,6 +239,10 @@ class BARTRegressor(ForestRegressor, BARTSampling):
         return XBARTRegressor(mtry_after=None if self.xbart_parameters else 4)
 
     def _prior(self, training: TrainingSet, n_trees: int) -> Prior:
+        if self.splits == "soft":
+            tau = K["tau"] * (2 / self.k) ** 2 / n_trees
+            prior = adaptive_prior(training, n_trees, self.alpha, K["beta"], self.k, self.nu, self.q)
+            return prior._replace(tau=tau, tau_nu=K["taunu"], tau_squares=K["taunu"] * tau)
         calibrated = adaptive_prior if self._is_robust() else papers_prior
         return calibrated(training, n_trees, self.alpha, self.beta, self.k, self.nu, self.q)
 
@@ -244,9 +253,13 @@ class BARTRegressor(ForestRegressor, BARTSampling):
         new_forest: NewForest,
         generator: np.random.Generator,
     ) -> Likelihood:
-        if self._is_robust():
+        if not self._is_robust():
+            return Gaussian(training, new_forest)
+        if self.splits == "hard":
             return LearnedNoise(training, predictors, new_forest, generator)
-        return Gaussian(training, new_forest)
+        return LearnedNoise(
+            training, predictors, new_forest, generator, int(K["even"] * self.burn_in_), K["floor"]
+        )
 
     def _encode_y(self, y: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, Target]:
         standardised, target = super()._encode_y(y, weights)

@@ -1,6 +1,6 @@
 """`BARTClassifier`."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -33,6 +33,7 @@ class BARTClassifier(ForestClassifier, BARTSampling):
     """
 
     _regressor = "BARTRegressor"
+    _earlier_parameters: ClassVar = {"splits": "hard"}
 
     def __init__(
         self,
@@ -44,6 +45,8 @@ class BARTClassifier(ForestClassifier, BARTSampling):
         n_jobs: int | None = None,
         random_state: Any = None,
         *,
+        splits: str = "soft",
+        directions: bool = True,
         n_xbart_runs: int | None = None,
         xbart_parameters: dict[str, Any] | None = None,
         n_cutpoints: int | None = None,
@@ -60,6 +63,8 @@ class BARTClassifier(ForestClassifier, BARTSampling):
         self.burn_in = burn_in
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.splits = splits
+        self.directions = directions
         self.n_xbart_runs = n_xbart_runs
         self.xbart_parameters = xbart_parameters
         self.n_cutpoints = n_cutpoints

@@ -25,6 +25,9 @@ from boxbart.xbart._parameters import check_between, check_n_trees, default_n_tr
 from boxbart.xbart._posterior import Posterior
 from boxbart.xbart._prior import Prior
 from boxbart.xbart._random import part_seeds
+from boxbart.xbart._soft.forests import SoftForests
+from boxbart.xbart._soft.plan import K
+from boxbart.xbart._soft.state import N_COLUMNS
 from boxbart.xbart._threads import map_in_threads
 from boxbart.xbart._training import TrainingSet
 from boxbart.xbart._xbart_sampling import XBARTSampling
@@ -53,6 +56,8 @@ class BARTSampling(ForestEstimator):
     n_chains: int
     n_draws: int
     burn_in: int
+    splits: str
+    directions: bool
     n_xbart_runs: int | None
     xbart_parameters: dict[str, Any] | None
     n_cutpoints: int | None
@@ -79,57 +84,81 @@ class BARTSampling(ForestEstimator):
 
     @property
     def burn_in_(self) -> int:
-        return _COLD_BURN_IN if self.init == "cold" and self.burn_in == 0 else int(self.burn_in)
+        if self.burn_in:
+            return int(self.burn_in)
+        return _COLD_BURN_IN if self.init == "cold" else K["burn"] if self.splits == "soft" else 0
+
+    def _offers_directions(self) -> bool:
+        return self.splits == "soft" and bool(check_scalar(self.directions, "directions", (bool, np.bool_)))
 
     def _sample(self, training: TrainingSet, seed: np.random.SeedSequence) -> Posterior:
         self._check_parameters()
         n_rows, n_variables = training.X.shape
-        n_trees = int(self.n_trees or max(default_n_trees(n_rows), _MIN_TREES))
         n_chains, n_draws, n_threads = int(self.n_chains), int(self.n_draws), self._n_threads()
-        all_trees = n_trees * self._n_forests(training)
-        require_memory(
-            2 * n_rows * n_variables
-            + min(n_threads, n_chains) * bytes_per_chain(n_rows, all_trees)
-            + n_chains * n_draws * all_trees * _BYTES_PER_STORED_TREE,
-            f"Drawing {n_chains} × {n_draws} times from forests of {n_trees} trees on {n_rows:,} rows",
-        )
-        require_memory_for_effects(training.factors, n_chains * n_draws)
-        prior = self._prior(training, n_trees)
-        xbart_seed, *chain_seeds = seed.spawn(n_chains + 1)
+        is_soft, is_warm = self.splits == "soft", self.init == "xbart"
+        n_trees = int(self.n_trees or (K["T"] if is_soft else max(default_n_trees(n_rows), _MIN_TREES)))
+        # A run is one unbroken chain. With soft splits, several of the user's chains are its successive stretches.
+        n_runs = int(min(self.n_xbart_runs or K["runs"], n_chains)) if is_soft and is_warm else n_chains
+        draws_per_sweep = K["thin"] if is_soft and is_warm and hasattr(self, "noise") else 1
+        self._require_memory(training, n_trees, n_runs)
+        prior, shares = self._prior(training, n_trees), _shares(n_chains, n_runs)
+        xbart_seed, *run_seeds = seed.spawn(n_runs + 1)
         max_bins = self.n_cutpoints + 1 if self.n_cutpoints else MAX_BINS
         binned = bin_columns(training.X, training.n_categories, max_bins, n_threads, bool(self.n_cutpoints))
         began = time.process_time()
-        starts = (
-            self._grow_starts(binned, training, n_trees, seed, xbart_seed) if self.init == "xbart" else []
-        )
+        n_starts = 1 if is_soft else n_chains
+        starts = self._grow_starts(n_starts, binned, training, n_trees, seed, xbart_seed) if is_warm else []
         xbart_seconds = time.process_time() - began
         predictors, abandoned = Predictors.of(binned), Event()
+        if is_soft:
+            pilot = starts[0].run.forests if starts else {}
+            soft = SoftForests(training, binned, pilot, n_trees, self.burn_in_, draws_per_sweep)
 
         def run(number: int) -> Posterior:
-            generator, seeds = part_seeds(chain_seeds[number])
+            generator, seeds = part_seeds(run_seeds[number])
 
             def new_forest(
                 name: str, response: np.ndarray, weights: np.ndarray | None, **changes: float
             ) -> ForestSampler:
                 own = prior._replace(**changes)
-                trees = ChainSampler(predictors, response, weights, n_trees, own, next(seeds))
-                sampler: ForestSampler = trees
+                sampler: ForestSampler
+                if is_soft:
+                    sampler = soft.new(name, response, weights, own, next(seeds), generator)
+                else:
+                    sampler = trees = ChainSampler(predictors, response, weights, n_trees, own, next(seeds))
                 if training.factors:
-                    sampler = WithEffects(trees, response, weights, training.factors, generator)
-                if starts:
+                    sampler = WithEffects(sampler, response, weights, training.factors, generator)
+                if starts and not is_soft:
                     _start(sampler, trees, name, starts[number], report)
                 return sampler
 
             likelihood = self._likelihood(training, predictors, new_forest, generator)
-            return run_chain(likelihood, self.burn_in_, n_draws, report)
+            whole = run_chain(likelihood, self.burn_in_, shares[number] * n_draws, report, draws_per_sweep)
+            by_chain = {
+                name: draws.reshape(-1, n_draws, *draws.shape[2:]) for name, draws in whole.parameters.items()
+            }
+            return whole._replace(parameters=by_chain, n_chains=shares[number])
 
-        with self._reporting(n_chains * (self.burn_in_ + n_draws), "iteration", abandoned) as report:
-            posterior = Posterior.joined(map_in_threads(run, range(n_chains), n_threads, abandoned))
+        with self._reporting(n_runs * self.burn_in_ + n_chains * n_draws, "iteration", abandoned) as report:
+            posterior = Posterior.joined(map_in_threads(run, range(n_runs), n_threads, abandoned))
         self.xbart_seconds_ = xbart_seconds
         return posterior
 
+    def _require_memory(self, training: TrainingSet, n_trees: int, n_runs: int) -> None:
+        n_rows, n_forests = len(training.y), self._n_forests(training)
+        n_kept, per_run = int(self.n_chains) * int(self.n_draws), bytes_per_chain(n_rows, n_trees * n_forests)
+        shared = 2 * training.X.size + n_kept * n_trees * n_forests * _BYTES_PER_STORED_TREE
+        if self.splits == "soft":
+            shared, per_run = 3 * shared, per_run + 4 * N_COLUMNS * n_rows * n_forests
+        require_memory(
+            shared + min(self._n_threads(), n_runs) * per_run,
+            f"Drawing {self.n_chains} × {self.n_draws} times from forests of {n_trees} trees on {n_rows:,} rows",
+        )
+        require_memory_for_effects(training.factors, n_kept)
+
     def _grow_starts(
         self,
+        n_chains: int,
         binned: Binned,
         training: TrainingSet,
         n_trees: int,
@@ -137,8 +166,8 @@ class BARTSampling(ForestEstimator):
         seed: np.random.SeedSequence,
     ) -> list[Start]:
         """One for each chain."""
-        n_runs = int(min(self.n_xbart_runs or self.n_chains, self.n_chains))
-        shares = [len(chains) for chains in np.array_split(range(self.n_chains), n_runs)]
+        n_runs = int(min(self.n_xbart_runs or n_chains, n_chains))
+        shares = _shares(n_chains, n_runs)
         given, abandoned = self.xbart_parameters or {}, Event()
         # The fit's own seed grows the very forests that XBART on its own would.
         seeds = [fit_seed] if given and n_runs == 1 else seed.spawn(n_runs)
@@ -192,6 +221,8 @@ class BARTSampling(ForestEstimator):
     def _check_parameters(self) -> None:
         if self.init not in ("xbart", "cold"):
             raise ValueError(f"init must be 'xbart' or 'cold'; got {self.init!r}.")
+        if self.splits not in ("soft", "hard"):
+            raise ValueError(f"splits must be 'soft' or 'hard'; got {self.splits!r}.")
         check_n_trees(self.n_trees)
         if self.n_xbart_runs is not None:
             check_scalar(self.n_xbart_runs, "n_xbart_runs", Integral, min_val=1)
@@ -206,6 +237,10 @@ class BARTSampling(ForestEstimator):
             check_scalar(getattr(self, name), name, Integral, min_val=least)
         check_between(self.alpha, "alpha", 0, 1)
         check_between(self.beta, "beta", 0, or_low=True)
+
+
+def _shares(n_chains: int, n_runs: int) -> list[int]:
+    return [len(chains) for chains in np.array_split(range(n_chains), n_runs)]
 
 
 def _start(sampler: ForestSampler, trees: ChainSampler, name: str, start: Start, report: Report) -> None:

@@ -60,15 +60,16 @@ class Likelihood:
         return {}
 
 
-def run_chain(likelihood: Likelihood, burn_in: int, n_draws: int, report: Report) -> Posterior:
-    """Update each forest in turn, given the others."""
-    for count, keep in (burn_in, False), (n_draws, True):
-        for done in range(0, count, likelihood.stride):
+def run_chain(
+    likelihood: Likelihood, burn_in: int, n_draws: int, report: Report, draws_per_sweep: int = 1
+) -> Posterior:
+    """Update each forest in turn, given the others. Forests that keep several draws a sweep get longer turns."""
+    kept_stride = likelihood.stride * (draws_per_sweep if likelihood.stride > 1 else 1)
+    for count, keep, stride in (burn_in, False, likelihood.stride), (n_draws, True, kept_stride):
+        for done in range(0, count, stride):
             for place, (name, forest) in enumerate(likelihood.forests.items(), 1):
                 likelihood.condition(name)
                 is_last = place == len(likelihood.forests)
-                forest.sweep(
-                    min(likelihood.stride, count - done), keep, report if is_last else lambda _: report(0)
-                )
+                forest.sweep(min(stride, count - done), keep, report if is_last else lambda _: report(0))
     forests = {name: forest.draws() for name, forest in likelihood.forests.items()}
     return Posterior(forests, {name: draws[None] for name, draws in likelihood.parameters().items()}, {})

@@ -41,8 +41,11 @@ class LearnedNoise(Likelihood):
         predictors: Predictors,
         new_forest: NewForest,
         generator: np.random.Generator,
+        even_sweeps: int = 0,
+        least_variance: float = 0.0,
     ) -> None:
-        self.y = training.y
+        """f ignores the spread for its first `even_sweeps`, and afterwards adds `least_variance` to s²."""
+        self.y, self.even_turns, self.least_variance = training.y, even_sweeps // self.stride, least_variance
         self.weights = np.ones(len(self.y)) if training.weights is None else training.weights
         self.mean, self.spread = new_forest(MEAN, self.y, self.weights), SpreadSampler(predictors, generator)
         self.forests = {SPREAD: self.spread, MEAN: self.mean}
@@ -73,7 +76,11 @@ class LearnedNoise(Likelihood):
     def _reweigh(self) -> None:
         variances, squares = self.spread.variances, np.square(self.spread.errors)
         # Where errors are large, f often varies most too. Their full discount would write that off as noise.
-        tempered = np.minimum(variances, np.sqrt(variances))
+        tempered = np.minimum(variances, np.sqrt(variances)) + self.least_variance
+        if (
+            self.even_turns
+        ):  # A forest that starts from nothing would never fit what s had first put down to noise.
+            self.even_turns, tempered = self.even_turns - 1, np.ones(len(variances))
         weights = self.weights / tempered
         mean_weight = float(weights.mean())
         self.mean.set_weights(weights / mean_weight)

@@ -24,7 +24,7 @@ def fit(cell: TreeContest, recipe: Row) -> Iterator[Row]:
 
 def iteration(cell: TreeContest, recipe: Row) -> Iterator[Row]:
     model = BARTRegressor(
-        "cold", n_chains=cell.chains, n_draws=cell.draws, burn_in=cell.draws, noise="gaussian"
+        "cold", n_chains=cell.chains, n_draws=cell.draws, burn_in=cell.draws, splits="hard", noise="gaussian"
     )
     yield per(2 * cell.draws * cell.chains, _fit(model, cell, load(recipe), recipe["seed"]))
 
@@ -32,7 +32,13 @@ def iteration(cell: TreeContest, recipe: Row) -> Iterator[Row]:
 def warm_start(cell: TreeContest, recipe: Row) -> Iterator[Row]:
     data = load(recipe)
     model = BARTRegressor(
-        n_chains=cell.chains, n_draws=cell.draws, noise="gaussian", n_xbart_runs=1, alpha=ALPHA, beta=BETA
+        n_chains=cell.chains,
+        n_draws=cell.draws,
+        splits="hard",
+        noise="gaussian",
+        n_xbart_runs=1,
+        alpha=ALPHA,
+        beta=BETA,
     )
     yield _fit(model, cell, data, recipe["seed"])
     for step in (model.predict, model.predict_interval):

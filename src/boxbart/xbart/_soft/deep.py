@@ -1,0 +1,131 @@
+"""Deep hard trees beside the soft ones, where held-out rows show that they are needed.
+
+A soft tree's cost grows with the square of its leaves, so it cannot have hundreds. XBART's trees can.
+"""
+
+import math
+
+import numpy as np
+
+from boxbart.xbart._binning import Binned
+from boxbart.xbart._forest import Forest
+from boxbart.xbart._gibbs import Report
+from boxbart.xbart._grow.sampler import GrowSampler, Settings
+from boxbart.xbart._prior import Prior
+from boxbart.xbart._soft.sampler import SoftSampler
+from boxbart.xbart._soft.plan import K
+
+_HELD_OUT = 0.25
+_TRIAL_BURN_IN, _TRIAL_SWEEPS = 2, 8
+_LEAST_Z, _LEAST_SHARE = 3.0, 0.01  # Of the held-out residuals' variance.
+_MOST_LEAVES = 256  # Of an average tree. Every draw stores them all.
+
+
+class WithDeepTrees:
+    """A `ForestSampler` whose last `n_spare` trees wait until the others have had `patience` sweeps.
+
+    Then they become either XBART's trees or more soft ones.
+    """
+
+    def __init__(
+        self, soft: SoftSampler, n_spare: int, patience: int, binned: Binned, generator: np.random.Generator
+    ) -> None:
+        self.soft, self.sigma2, self.binned, self.generator = soft, soft.sigma2, binned, generator
+        self.n_spare, self.patience, self.is_decided = n_spare, patience, False
+        soft.use_trees(soft.trace.n_trees - n_spare)
+        self.deep: GrowSampler | None = None
+        self.deep_fit: np.ndarray | float = 0.0
+        self.due = 0.0  # The soft trees' sweep after which the deep ones are next regrown.
+        self.repeats: list[int] = []  # The soft draws that share each deep one.
+
+    def set_response(self, response: np.ndarray) -> None:
+        self.soft.set_response(response - self.deep_fit)
+
+    def set_weights(self, weights: np.ndarray) -> None:
+        self.soft.set_weights(weights)
+
+    def fitted(self) -> np.ndarray:
+        return self.soft.fitted() + self.deep_fit
+
+    def sweep(self, count: int, keep: bool, report: Report) -> None:
+        while count:
+            if not self.is_decided and (keep or self.soft.n_swept >= self.patience):
+                self._decide(report)
+            if self.deep and (self.soft.n_swept >= self.due or (keep and not self.repeats)):
+                self._regrow(self.deep, keep, report)
+            turn = min(count, K["turn"] * (self.soft.draws_per_sweep if keep else 1))
+            self.soft.sweep(turn, keep, report)
+            if self.repeats:
+                self.repeats[-1] += turn
+            count -= turn
+
+    def draws(self) -> Forest:
+        if self.deep is None:
+            return self.soft.draws()
+        return Forest.summed([self.soft.draws(), _repeated(self.deep.draws(), self.repeats)])
+
+    def sigma_draws(self) -> np.ndarray:
+        return self.soft.sigma_draws()
+
+    def _decide(self, report: Report) -> None:
+        self.is_decided = True
+        residuals, weights = self.soft.response - self.soft.fitted(), self.soft.weights()
+        held = self.generator.random(len(weights)) < _HELD_OUT
+        trial = self._new_trees(residuals, weights * ~held, 1.25, 1.0)
+        trial.sweep(_TRIAL_BURN_IN, False, lambda _: report(0))
+        predicted = np.zeros(held.sum())
+        for _ in range(_TRIAL_SWEEPS):
+            trial.sweep(1, False, lambda _: report(0))
+            predicted += trial.fitted()[held]
+        roots = np.sqrt(weights[held])
+        wanted, predicted = residuals[held] * roots, predicted * roots
+        agreement = wanted * predicted
+        by_chance = _LEAST_Z**2 * np.square(agreement).sum()
+        negligible = _LEAST_SHARE * np.square(wanted).sum() * np.square(predicted).sum()
+        if K["v"]:
+            print(
+                "  z %.1f share %.3f"
+                % (agreement.sum() / np.sqrt(by_chance) * 3, agreement.sum() ** 2 / negligible * 0.01),
+                "leaves %.1f" % ((self.soft.chain.sizes[: self.soft.trace.n_trees] + 1).mean() / 2),
+                end=";",
+            )
+        if agreement.sum() > math.sqrt(max(by_chance, negligible)):
+            self.deep = self._new_trees(residuals, weights, K["hb"], K["nsw"])
+        else:
+            self.soft.use_trees(self.soft.trace.n_trees + self.n_spare)
+
+    def _new_trees(
+        self, residuals: np.ndarray, weights: np.ndarray, beta: float, caution: float
+    ) -> GrowSampler:
+        sigma2 = float(self.sigma2[0])
+        tau = sigma2 / self.n_spare
+        prior = Prior(0.95, beta, sigma2, math.inf, 0.0, tau, tau_nu=3.0, tau_squares=tau)
+        mtry = math.ceil(math.sqrt(len(self.binned.codes)))
+        settings = Settings(self.n_spare, prior, 1, 0, mtry, mtry_after=1, no_split_weight=caution)
+        seed = np.random.SeedSequence(self.generator.integers(2**63))
+        return GrowSampler(self.binned, residuals, weights, settings, seed, 1, lambda calls: calls[0]())
+
+    def _regrow(self, deep: GrowSampler, keep: bool, report: Report) -> None:
+        response = self.soft.response + self.deep_fit
+        deep.set_weights(self.soft.weights())
+        deep.set_response(response - self.soft.fitted())
+        deep.sigma2[0] = self.sigma2[0]
+        deep.sweep(1, keep, lambda _: report(0))
+        self.deep_fit = deep.fitted()
+        self.set_response(response)
+        self.due = self.soft.n_swept + K["turn"]
+        if keep:
+            self.repeats.append(0)
+        excess = deep.growers[0].leaves.counts.mean() / _MOST_LEAVES
+        caution = max(deep.settings.no_split_weight * math.sqrt(excess), K["nsw"])
+        deep.settings = deep.settings._replace(no_split_weight=caution)
+
+
+def _repeated(forest: Forest, repeats: list[int]) -> Forest:
+    """Each draw so many times in a row."""
+    firsts, splits = np.cumsum([0, *repeats]), forest.splits.copy()
+    splits["first"], splits["stop"] = firsts[splits["first"]], firsts[splits["stop"]]
+    by_draw = np.split(forest.leaves, forest.bounds[1:-1])
+    leaves = np.concatenate([np.tile(own.view(np.uint8), n) for own, n in zip(by_draw, repeats, strict=True)])
+    bounds = np.cumsum([0, *np.repeat(np.diff(forest.bounds), repeats)])
+    return forest._replace(splits=splits, leaves=leaves.view(forest.leaves.dtype), bounds=bounds)

@@ -1,0 +1,26 @@
+"""The soft sampler's settings."""
+
+K = dict(
+    T=60,
+    runs=6,
+    burn=150,
+    thin=3,
+    moves=2,
+    beta=1.0,
+    taunu=5.0,
+    tau=1.0,
+    A=3.0,
+    hb=0.8,
+    nsw=0.1,
+    turn=5,
+    g=[0.2, 0.05, 0.08, 0.1, 0.14, 0.16, 0.16, 0.11],
+    mv=[0.22, 0.44, 0.6, 0.8],
+    v=0,
+    tnu=3.0,
+    floor=0.2,
+    dense=0.4,
+    even=0.4,
+    pat=0.6,
+    hint=0.5,
+    deep=1,
+)
