@@ -12,6 +12,7 @@ from boxbart.xbart import BARTRegressor, XBARTRegressor
 
 # Never regenerate it: the first release wrote it.
 RECORDED = Path(__file__).parent / "samples" / "draws-v1.json"
+PAPERS_BART = {"splits": "hard", "noise": "gaussian"}
 MODELS = {
     "xbart_2019": XBARTRegressor(30, cutpoints="adaptive", tau=0.3, mtry="sqrt", n_cutpoints="sqrt"),
     "xbart_2023": XBARTRegressor(30, cutpoints="adaptive", tau=None, mtry=None),
@@ -31,7 +32,7 @@ def last_draws(model, is_messy):
     if is_messy:
         X[3], weights = pd.Categorical(rng.randint(9, size=500)), rng.uniform(0.2, 3, 500)
         X = X.mask(rng.uniform(size=X.shape) < 0.1)
-    pinned = {"robust": False} if isinstance(model, XBARTRegressor) else {"noise": "gaussian"}
+    pinned = {"robust": False} if isinstance(model, XBARTRegressor) else PAPERS_BART
     model.set_params(random_state=1, **pinned).fit(X, y, weights)
     return [*model.predict_draws(X[:2])[:, -1], *model.predict(X[:2]), model.sigma_draws_[-1, -1]]
 
@@ -53,7 +54,7 @@ def test_every_preset_of_ours_but_the_defaults_pins_the_papers_model():
     for name in set(ours) - {"xbart_default", "bart_default"}:
         given = ours[name].get("pinned", {}) | ours[name].get("parameters", {})
         if ours[name]["estimator"] == "bart":
-            assert given["noise"] == "gaussian", name
+            assert PAPERS_BART.items() <= given.items(), name
         else:
             assert given["robust"] is False, name
             assert "auto" not in (given["n_trees"], given["mtry"]), name

@@ -100,7 +100,7 @@ class BARTSampling(ForestEstimator):
         # A run is one unbroken chain. With soft splits, several of the user's chains are its successive stretches.
         n_runs = int(min(self.n_xbart_runs or K["runs"], n_chains)) if is_soft and is_warm else n_chains
         draws_per_sweep = K["thin"] if is_soft and is_warm and hasattr(self, "noise") else 1
-        self._require_memory(training, n_trees, n_runs)
+        self._require_memory_for_chains(training, n_trees, n_runs)
         prior, shares = self._prior(training, n_trees), _shares(n_chains, n_runs)
         xbart_seed, *run_seeds = seed.spawn(n_runs + 1)
         max_bins = self.n_cutpoints + 1 if self.n_cutpoints else MAX_BINS
@@ -144,7 +144,7 @@ class BARTSampling(ForestEstimator):
         self.xbart_seconds_ = xbart_seconds
         return posterior
 
-    def _require_memory(self, training: TrainingSet, n_trees: int, n_runs: int) -> None:
+    def _require_memory_for_chains(self, training: TrainingSet, n_trees: int, n_runs: int) -> None:
         n_rows, n_forests = len(training.y), self._n_forests(training)
         n_kept, per_run = int(self.n_chains) * int(self.n_draws), bytes_per_chain(n_rows, n_trees * n_forests)
         shared = 2 * training.X.size + n_kept * n_trees * n_forests * _BYTES_PER_STORED_TREE
