@@ -52,7 +52,7 @@ def test_where_every_column_matters_the_fit_is_that_of_weighted_least_squares(rn
     slopes, squares, *_ = np.linalg.lstsq(design, (y - np.average(y, 0, weights)) * weights**0.5)
     errors = np.sqrt(np.diag(np.linalg.inv(design.T @ design)) * squares / 3000)
     # The lines that are nearest to the fit, and to each of its independent deviations.
-    both = fit._replace(weights=np.c_[fit.weights, fit.roots[0]]).predict(X, np.arange(3000))
+    both = fit._replace(weights=np.c_[fit.weights, fit.roots[0]], offsets=0).predict(X, np.arange(3000))
     lines = np.linalg.lstsq(design, both * weights[:, None] ** 0.5)[0]
     assert (abs(lines[:, 0] - slopes) < errors / 5).all()
     assert np.linalg.norm(lines[:, 1:], axis=1) == pytest.approx(errors, rel=0.03)

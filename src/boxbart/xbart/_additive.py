@@ -31,10 +31,13 @@ class Additive(NamedTuple):
 
     terms: np.ndarray  # TERM
     weights: np.ndarray  # (terms, responses): the posterior mean.
+    offsets: np.ndarray  # Per response.
     roots: np.ndarray  # (responses, terms, terms): R R' is the posterior covariance.
 
     def predict(self, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return np.vstack([values @ self.weights for _, values in _batches(self.terms, X, rows)])
+        return (
+            np.vstack([values @ self.weights for _, values in _batches(self.terms, X, rows)]) + self.offsets
+        )
 
 
 def fit_additive(training: TrainingSet, responses: np.ndarray, rows: np.ndarray) -> Additive | None:
@@ -53,7 +56,8 @@ def fit_additive(training: TrainingSet, responses: np.ndarray, rows: np.ndarray)
         if training.weights is not None:
             table *= np.sqrt(training.weights[batch, None])
         products += table.T @ table
-    products = products[:-1, :-1] - np.outer(products[-1, :-1], products[-1, :-1] / products[-1, -1])
+    means = products[-1, :-1] / products[-1, -1]
+    products = products[:-1, :-1] - np.outer(products[-1, :-1], means)
     size = len(terms)
     gram = basis.T @ products[:size, :size] @ basis
     fits = [
@@ -61,7 +65,8 @@ def fit_additive(training: TrainingSet, responses: np.ndarray, rows: np.ndarray)
         for place in range(size, len(products))
     ]
     weights, roots = map(np.array, zip(*fits, strict=True))
-    return Additive(terms, basis @ weights.T, basis @ roots)
+    weights = basis @ weights.T
+    return Additive(terms, weights, means[size:] - means[:size] @ weights, basis @ roots)
 
 
 def _batches(terms: np.ndarray, X: np.ndarray, rows: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -71,17 +76,26 @@ def _batches(terms: np.ndarray, X: np.ndarray, rows: np.ndarray) -> Iterator[tup
 
 def _candidates(training: TrainingSet, responses: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """All columns but those with many labels or, of too many, the most correlated with a response."""
-    columns = np.flatnonzero(training.n_categories <= _MOST_LABELS)
-    costs = training.n_categories.clip(1)
-    if costs[columns].sum() <= _MOST_TERMS:
-        return columns
-    scores = []
-    for some in np.array_split(columns, len(columns) // _MOST_TERMS + 1):
-        x = np.ma.masked_invalid(training.X[np.ix_(rows, some)].astype(np.float64))
-        standardised = ((x - x.mean(axis=0)) / x.std(axis=0)).filled(0)
-        scores.append(np.abs(standardised.T @ responses[rows]).max(axis=1))
-    best = columns[np.argsort(-np.concatenate(scores), kind="stable")]
+    is_taken, costs = training.n_categories <= _MOST_LABELS, training.n_categories.clip(1)
+    if costs[is_taken].sum() <= _MOST_TERMS:
+        return np.flatnonzero(is_taken)
+    best = by_correlation(training.X, responses, rows)
+    best = best[is_taken[best]]
     return np.sort(best[costs[best].cumsum() <= _MOST_TERMS])
+
+
+def by_correlation(X: np.ndarray, responses: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The columns in order of their greatest correlation with a response, highest first."""
+    scores = []
+    for start in range(0, X.shape[1], _MOST_TERMS):
+        x = X[rows, start : start + _MOST_TERMS].astype(np.float64)
+        with np.errstate(all="ignore"):  # A column that is constant, missing or too vast scores 0.
+            x -= np.nansum(x, axis=0) / np.sum(~np.isnan(x), axis=0)
+            x[np.isnan(x)] = 0
+            scores.append(
+                np.nan_to_num(np.abs(x.T @ responses[rows]).max(axis=1) / np.linalg.norm(x, axis=0))
+            )
+    return np.argsort(-np.concatenate(scores), kind="stable")
 
 
 def _design(

@@ -7,7 +7,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from boxbart._memory import require_memory
-from boxbart.xbart._additive import fit_additive
+from boxbart.xbart._additive import by_correlation, fit_additive
 from boxbart.xbart._directions import Directions
 from boxbart.xbart._pilot import pilot_predictions
 from boxbart.xbart._training import TrainingSet
@@ -15,6 +15,8 @@ from boxbart.xbart._training import TrainingSet
 _FOLDS = 5
 _LEAST_ROWS = 40
 _MOST_ROWS_FOR_TRIAL = 10_000
+_MOST_COLUMNS_FOR_TRIAL = 100
+_AMPLE_ROWS_PER_TERM = 100  # With these, a fit flatters its own rows by under 1%.
 _ENOUGH_HELD_OUT = 3000
 _STANDARD_ERRORS = 2.5
 _STRETCHES = 64
@@ -34,7 +36,8 @@ def with_directions(
     order = generator.permutation(len(responses))
     if len(order) < _LEAST_ROWS:
         return training, None
-    responses = (responses - responses.mean(axis=0)) / responses.std(axis=0).clip(1e-300)
+    responses = responses - np.average(responses, 0, training.weights)
+    responses /= np.sqrt(np.average(responses**2, 0, training.weights)).clip(1e-300)
     with _thread_pools().limit(limits=1):  # The draws must not depend on the machine's threads.
         tried = order[:_MOST_ROWS_FOR_TRIAL]
         values = _held_out_values(training, responses, tried)
@@ -45,8 +48,13 @@ def with_directions(
         ]
         if not earned or (whole := fit_additive(training, responses[:, earned], order)) is None:
             return training, None
-        is_done = len(tried) == len(order)
-        values = values[:, earned] if is_done else _held_out_values(training, responses[:, earned], order)
+        if len(order) == len(tried):
+            values = values[:, earned]
+        elif len(order) < _AMPLE_ROWS_PER_TERM * len(whole.terms):
+            values = _held_out_values(training, responses[:, earned], order)
+        else:
+            values = whole.predict(training.X, np.arange(len(order)))
+        values -= whole.offsets  # A stored direction has none.
         # Versions come in opposite pairs, and so add no error to the mean.
         normals = generator.standard_normal((*whole.roots.shape[:2], _STRETCHES // 2))
         deviations = whole.roots @ np.kron(normals, [1, -1])
@@ -66,7 +74,7 @@ def _held_out_values(training: TrainingSet, responses: np.ndarray, rows: np.ndar
     values = np.zeros(responses.shape)
     for fitted, held_out in _folds(rows):
         if fit := fit_additive(training, responses, fitted):
-            values[held_out] = fit.predict(training.X, held_out) + responses[fitted].mean(axis=0)
+            values[held_out] = fit.predict(training.X, held_out)
     return values
 
 
@@ -75,14 +83,20 @@ def _earns_its_place(
 ) -> bool:
     """Whether a pilot forest with the direction, or the direction alone, clearly beats a pilot without it."""
     weights = np.ones(len(response)) if training.weights is None else training.weights
+    if not _is_clearly_positive((weights * (response**2 - (response - values) ** 2))[rows]):
+        return False  # It must beat a constant too, as a pilot that fits noise does not.
     gains = []
     for fitted, held_out in _folds(rows)[: math.ceil(_FOLDS * _ENOUGH_HELD_OUT / len(rows))]:
         own_weights = None if training.weights is None else weights[fitted] / weights[fitted].mean()
-        X, new = (np.column_stack([training.X[some], values[some]]) for some in (fitted, held_out))
-        offered = TrainingSet(X, np.append(training.n_categories, 0), response[fitted], own_weights)
-        plain = offered._replace(X=X[:, :-1], n_categories=training.n_categories)
+        columns = by_correlation(training.X, response[:, None], fitted)[:_MOST_COLUMNS_FOR_TRIAL]
+        X, new = (np.c_[training.X[np.ix_(some, columns)], values[some]] for some in (fitted, held_out))
+        plain = TrainingSet(X[:, :-1], training.n_categories[columns], response[fitted], own_weights)
+        offered = plain._replace(X=X, n_categories=np.append(plain.n_categories, 0))
         predictions = [pilot_predictions(plain, new, seed), pilot_predictions(offered, new, seed), new[:, -1]]
         losses = weights[held_out] * (response[held_out] - predictions) ** 2
         gains.append(losses[0] - losses[1:])
-    by_row = np.hstack(gains)
-    return bool(np.any(by_row.mean(axis=1) > _STANDARD_ERRORS * by_row.std(axis=1) / by_row.shape[1] ** 0.5))
+    return any(map(_is_clearly_positive, np.hstack(gains)))
+
+
+def _is_clearly_positive(gains: np.ndarray) -> bool:
+    return bool(gains.mean() > _STANDARD_ERRORS * gains.std() / math.sqrt(len(gains)))
