@@ -136,6 +136,20 @@ def test_under_noise_a_target_is_reached_only_when_the_mean_is_beyond_it():
     assert result.best.sum() >= 19
 
 
+def test_a_noisy_function_may_fail_now_and_then():
+    result, _ = run(noisy_onemax(lambda rng: -np.inf if rng.random() < 0.05 else rng.normal()), 20)
+    assert result.best.sum() == 20
+    assert result.fitness == pytest.approx(20, abs=0.3)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_the_lowest_float_serves_to_mark_infeasible_strings(noise):
+    function = noisy_onemax(lambda rng: noise * rng.normal())
+    result, _ = run(lambda bits: function(bits) if bits[0] else np.finfo(float).min, 14)
+    assert (result.best.sum(), result.noisy) == (14, noise > 0)
+
+
 def test_rounding_is_not_noise():
     rng = np.random.default_rng(0)
     assert not run(lambda bits: (bits * WEIGHTS)[rng.permutation(60)].sum(), 60)[0].noisy

@@ -76,6 +76,13 @@ def test_the_defaults_solve(problem):
     assert problem.evaluate([result.best])[0] == result.fitness == problem.optimum
 
 
+@pytest.mark.parametrize("problem", [boa.HierarchicalTrap(3), boa.SpinGlass.random(7, seed=1)])
+def test_an_option_of_boa_without_a_population_runs_the_doubling_boa(problem):
+    result = boa.optimize(problem, seed=1, replacement="rtr")
+    assert (result.method, result.solved) == ("boa", True)
+    assert set(result.history.population) <= {50 * 2**doublings for doublings in range(12)}
+
+
 def test_an_optimum_that_rounds_differently_counts_as_reached():
     assert sum([0.1] * 10) < 1
     assert boa.optimize(boa.Function(lambda x: sum(0.1 * bit for bit in x), 10, optimum=1), seed=1).solved
@@ -264,6 +271,12 @@ def test_another_run_or_another_file_is_refused_and_kept(tmp_path):
         with pytest.raises(ValueError, match=r"run\.npz is not a BOA checkpoint"):
             boa.optimize(TRAP, checkpoint=path)
         assert path.read_bytes() == content
+    boa.Optimizer(TRAP).save(path)
+    with np.load(path) as file:
+        incomplete = {name: array for name, array in file.items() if name != "told"}
+    np.savez(path, **incomplete)
+    with pytest.raises(ValueError, match="damaged"):
+        boa.Optimizer.load(path, TRAP)
     np.savez(path, header=json.dumps({"format": "boxbart.boa checkpoint", "version": 99}))
     with pytest.raises(ValueError, match="version 99"):
         boa.Optimizer.load(path, TRAP)

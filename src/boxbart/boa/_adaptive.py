@@ -22,19 +22,20 @@ from boxbart.boa.problems import Problem
 
 # A generation is a stretch of evaluations. Stretches grow with the run, which keeps the history short.
 _GENERATION, _GENERATION_SHARE = 50, 0.02
-_NOISY_PATIENCE = 3
 _RACE_SHARE, _NEWCOMERS, _VOTERS, _RESTART_FROM = 0.25, 2, 31, 8
 _WITNESS_SPACING = 1.3
 
 
-def stall_limit(length: int, found_at: int, is_exact: bool = False) -> int:
+def stall_limit(length: int, found_at: int, *, is_exact: bool = False, is_noisy: bool = False) -> float:
     """The evaluations at which a run without a budget ends, if nothing beats the best found at `found_at`.
 
     The floor leaves time to learn a deceptive problem's structure, during which the best may not move.
     """
     floor = 100 * length + 1000
+    if is_noisy:
+        return max(4 * found_at, 3 * floor)
     if 2**length <= floor:
-        return 2 * floor  # By then every string has been evaluated, unless there is noise.
+        return math.inf  # The run ends when it has tried every string.
     return max(2 * found_at, floor // 4) if is_exact else max(4 * found_at, floor)
 
 
@@ -146,7 +147,6 @@ class Adaptive:
                 self._end_batch()
 
     def findings(self) -> Findings:
-        self._update.require_whole()
         race, progress, population = self._race, self._progress, self._population()
         history = self._history
         if progress.evaluations > self._recorded:
@@ -234,7 +234,7 @@ class Adaptive:
         progress.exhausted = bool(self._search.exhausted)
         # Predicting a plateau proves nothing.
         progress.exact = bool(self._search.exact) and progress.best_score > progress.worst_score
-        limit = stall_limit(self._length, progress.found_at, progress.exact)
+        limit = stall_limit(self._length, progress.found_at, is_exact=progress.exact)
         progress.stalled = progress.evaluations >= self._patience * limit
         if self._target is not None and progress.best_score >= self._target:
             # A score just short of the optimum is put down to rounding only once nothing nearby has beaten it.
@@ -254,9 +254,7 @@ class Adaptive:
             self._best = race.runners[race.winner].copy()
             progress.found_at = max(progress.found_at, int(race.entered_at[race.winner]))
         progress.exhausted = progress.exact = False
-        limit = max(
-            stall_limit(self._length, progress.found_at), _NOISY_PATIENCE * stall_limit(self._length, 0)
-        )
+        limit = stall_limit(self._length, progress.found_at, is_noisy=True)
         progress.stalled = progress.evaluations >= limit
         progress.solved = self._target is not None and race.is_surely_above(self._target)
 
@@ -268,7 +266,7 @@ class Adaptive:
         progress.found_at = progress.evaluations
         self._race.record(self._best[None], [score], progress.evaluations)
         if math.isfinite(score):
-            self._race.scatter += (score - progress.best_score) ** 2 / 2, 1
+            self._race.add_scatter(score - progress.best_score, 0.5)
         leaders = self._ranking.ranked(_RESTART_FROM).bits(self._length)
         self._search = Search(self._length, self._seed, initial=leaders, noisy=True)
 

@@ -3,7 +3,8 @@
 import dataclasses
 import json
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, NoReturn
 
@@ -97,15 +98,20 @@ def write(path: Path, checkpoint: Checkpoint) -> None:
         np.savez(file, header=np.bytes_(json.dumps(header)), **arrays)
 
 
+@contextmanager
+def reporting_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, KeyError, EOFError, zipfile.BadZipFile) as error:
+        raise ValueError(f"{path} is not a BOA checkpoint, or is damaged") from error
+
+
 def read(path: Path) -> Checkpoint:
-    with path.open("rb") as file:
-        try:
-            arrays = dict(np.load(file, allow_pickle=False))
-            header = json.loads(arrays["header"].item())
-            if header["format"] == FORMAT and header["version"] in range(1, VERSION + 1):
-                return _restore(header, arrays)
-        except (ValueError, TypeError, KeyError, EOFError, zipfile.BadZipFile) as error:
-            raise ValueError(f"{path} is not a BOA checkpoint, or is damaged") from error
+    with path.open("rb") as file, reporting_damage(path):
+        arrays = dict(np.load(file, allow_pickle=False))
+        header = json.loads(arrays["header"].item())
+        if header["format"] == FORMAT and header["version"] in range(1, VERSION + 1):
+            return _restore(header, arrays)
     raise ValueError(
         f"{path} has format version {header['version']}, and this release reads versions 1 to {VERSION}"
     )

@@ -32,6 +32,7 @@ class Update:
     """Marks a block that changes a run in place. While `listening`, a first Ctrl-C waits for the block's end."""
 
     def __init__(self) -> None:
+        self.is_worth_finishing = True
         self.is_torn = False  # a block was left half done
         self._is_open = False
         self._interrupt: Callable[[], Any] | None = None
@@ -52,8 +53,9 @@ class Update:
 
     @contextmanager
     def listening(self) -> Iterator[None]:
-        usual = signal.getsignal(signal.SIGINT)
-        if not callable(usual) or threading.current_thread() is not threading.main_thread():
+        usual: Any = signal.getsignal(signal.SIGINT)
+        can_listen = callable(usual) and threading.current_thread() is threading.main_thread()
+        if not (can_listen and self.is_worth_finishing):
             yield
             return
 

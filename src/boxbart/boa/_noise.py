@@ -12,6 +12,7 @@ from boxbart.boa.function import is_rounding
 
 _FIRST_REPEAT, _SPACING, _AGREEMENTS = 50, 4, 2
 _SPARE_STRINGS, _LONGEST_FITTED = 20, 200
+_HUGE = 1e100  # Users mark infeasible strings with the lowest float, whose square would overflow.
 _RUNNERS, _DRAWS_PER_HEAT = 64, 8
 _STANDARD_ERRORS, _PROVEN_DRAWS = 2.0, 4
 _SURE_DRAWS, _SURE_ERRORS = 10, 4.0
@@ -54,7 +55,7 @@ class NoiseWatch:
 def _is_linear(ranking: Ranking) -> bool:
     """Whether a weighted sum of the bits gives every score, with so many to spare that there can be no noise."""
     ranked = ranking.ranked()
-    if (count := len(ranked.scores)) < _SPARE_STRINGS or not np.isfinite(ranked.scores).all():
+    if (count := len(ranked.scores)) < _SPARE_STRINGS or np.abs(ranked.scores).max() > _HUGE:
         return False
     scores = ranked.scores - ranked.scores[0]
     if not scores.any():
@@ -73,12 +74,13 @@ class Race:
     the highest lower confidence bound. Further draws go to it, and to the highest upper bounds.
     """
 
-    ARRAYS = ("runners", "entered_at", "draws", "means", "scatter")
+    _FOR_EACH_RUNNER = ("runners", "entered_at", "draws", "failures", "means")
+    ARRAYS = (*_FOR_EACH_RUNNER, "scatter")
 
     def __init__(self, length: int) -> None:
         self.runners = np.empty((0, length), np.uint8)
         self.entered_at = np.empty(0, int)  # the run's evaluations
-        self.draws, self.means = np.empty(0), np.empty(0)
+        self.draws, self.failures, self.means = np.empty((3, 0))  # A failure is an infeasible draw.
         self.scatter = np.zeros(2)  # squared deviations from the runners' means, and their degrees of freedom
 
     @property
@@ -122,17 +124,23 @@ class Race:
     def record(self, bits: np.ndarray, scores: list[float], evaluations: int) -> None:
         for string, score in zip(bits, scores, strict=True):
             if (place := self._place(string)) is None:
-                self.runners = np.vstack([self.runners, string])
-                self.entered_at = np.append(self.entered_at, evaluations)
-                self.draws, self.means = np.append(self.draws, 1), np.append(self.means, score)
-                continue
-            self.draws[place] += 1
-            mean = float(self.means[place])
-            if math.isfinite(score - mean):
-                self.means[place] += (score - mean) / self.draws[place]
-                self.scatter += (score - mean) * (score - self.means[place]), 1
-            else:  # An infinite draw makes the mean infinite, and an infeasible one outweighs all.
-                self.means[place] = -math.inf if min(mean, score) == -math.inf else math.inf
+                for name, value in zip(
+                    self._FOR_EACH_RUNNER, (string, evaluations, 1, 0, score), strict=True
+                ):
+                    setattr(self, name, np.concatenate([getattr(self, name), [value]]))
+            elif score == -math.inf:
+                self.failures[place] += 1
+                if self.failures[place] > 2 + self.draws[place] / 3:
+                    self.means[place] = score
+            elif math.isfinite(deviation := score - float(self.means[place])):
+                self.draws[place] += 1
+                self.means[place] += deviation / self.draws[place]
+                self.add_scatter(deviation, 1 - 1 / self.draws[place])
+            elif self.draws[place] == 1 or score == math.inf:  # The first draw was infinite, or this one is.
+                self.means[place] = score
+
+    def add_scatter(self, deviation: float, weight: float) -> None:
+        self.scatter += weight * min(abs(deviation), _HUGE) ** 2, 1
 
     def ranked(self) -> Scored:
         order = self._order()
@@ -162,5 +170,5 @@ class Race:
             hopes = self._bounds(+1)
             hopes[self.winner] = hopes[(self.runners == keep).all(axis=1)] = math.inf
             staying = np.sort(np.argsort(-hopes, kind="stable")[:_RUNNERS])
-            self.runners, self.entered_at = self.runners[staying], self.entered_at[staying]
-            self.draws, self.means = self.draws[staying], self.means[staying]
+            for name in self._FOR_EACH_RUNNER:
+                setattr(self, name, getattr(self, name)[staying])

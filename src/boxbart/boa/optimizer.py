@@ -213,7 +213,8 @@ class Optimizer:
         for name, ours in vars(optimizer._identity).items():
             if ours != getattr(run, name):
                 raise ValueError(f"{path} holds another run: its {name} is {getattr(run, name)}, not {ours}")
-        optimizer._method.restore(saved)
+        with _checkpoint.reporting_damage(Path(path)):
+            optimizer._method.restore(saved)
         optimizer._asked = asked
         if change := optimizer._changed_function(code):
             raise ValueError(f"{path} holds another run: {change}")
@@ -322,6 +323,8 @@ def optimize(
         optimizer = Optimizer.load(checkpoint, problem, **options)
     else:
         optimizer = Optimizer(problem, **options)
+    # Without a checkpoint nothing outlives a Ctrl-C, so it need not wait for a step to end.
+    optimizer._update.is_worth_finishing = checkpoint is not None
     return optimizer.run(callback=callback, progress=progress, checkpoint=checkpoint)
 
 
