@@ -1,7 +1,6 @@
 """The paper's BOA as a method: a generation is a batch. Its population is fixed, or doubles when it is spent."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -103,8 +102,10 @@ class Generational:
     def accept(self, scores: np.ndarray, deadline: Deadline) -> None:
         self._state = self._evolution.record(self._state, scores)
         if not self.waiting:
-            with suppress(OutOfTime):  # `prepare` then tries again.
+            try:
                 self._end_generation(deadline)
+            except OutOfTime:
+                return  # `prepare` will try again.
 
     def findings(self) -> Findings:
         state = self._state

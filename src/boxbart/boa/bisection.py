@@ -99,12 +99,15 @@ class _Trials:
         """Every run's result, or none at all: the first failure abandons the population."""
         seeds = np.random.SeedSequence([population, self.seed]).generate_state(self.runs, np.uint64) >> 1
         waiting, solved, abandoned = enumerate(seeds.tolist()), {}, threading.Event()
+        shared = isinstance(self.problem, Function) or population * self.problem.length >= _BITS_FOR_THREADS
+        # A callback costs a result in each generation, and only another thread could abandon a run.
+        callback = (lambda _: abandoned.is_set()) if shared and self.helpers else None
 
         def work() -> None:
             try:
                 for run, seed in waiting:
                     optimizer = Optimizer(self.problem, population=population, seed=seed, **self.settings)
-                    result = optimizer.run(callback=lambda _: abandoned.is_set())
+                    result = optimizer.run(callback=callback)
                     if not result.solved or abandoned.is_set():
                         abandoned.set()
                         return
@@ -113,7 +116,6 @@ class _Trials:
                 abandoned.set()
                 raise
 
-        shared = isinstance(self.problem, Function) or population * self.problem.length >= _BITS_FOR_THREADS
         try:
             helpers = [self.executor.submit(work) for _ in range(self.helpers if shared else 0)]
             work()
