@@ -11,12 +11,14 @@ designs:
     replicates: 1
     skip: [{p: 1000, data: [linear, single_index, max]}, {p: 1000, entrant: stochtree}]
   bench_adaptive: *once
+  bench_soft_iteration: *once
   bench_warm_start: *once
 
   bench_accuracy: {replicates: 0}
   bench_lightgbm: {replicates: 1, skip: [{n: 50000}]}
   bench_optimizers: {replicates: 1, override: {generations: 1}}
   bench_scale_trees: {grids: [{n: [10000, 100000, 1000000]}]}
+  bench_scale_soft: {shared: {n: [10000, 100000, 1000000]}}
   bench_scale_search: {skip: [{length: 1000}]}
   bench_small_end: *once
   bench_processors_trees: {grids: [{}]}

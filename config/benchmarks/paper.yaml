@@ -65,6 +65,11 @@ designs:
     shared: {<<: *fit, work: iteration, n_trees: 200, draws: 500}
     grids: [{entrant: boxbart, chains: 1}, {entrant: bartz}]
 
+  bench_soft_iteration:
+    experiment: tree_contest
+    replicates: 3
+    shared: {<<: *fit, work: soft_iteration, n_trees: 20, chains: 1, draws: 250, entrant: [boxbart, softbart]}
+
   bench_warm_start:
     experiment: tree_contest
     replicates: 3
@@ -113,6 +118,11 @@ designs:
     replicates: 1
     shared: {<<: *ours, fresh: true}
     grids: [{n: [10000, 30000, 100000, 300000, 1000000]}, {n: 1000000, n_trees: null}]
+
+  bench_scale_soft:
+    experiment: tree_contest
+    replicates: 1
+    shared: {<<: *ours, work: soft_fit, fresh: true, n_trees: null, chains: 1, n: [10000, 30000, 100000, 300000, 1000000]}
 
   bench_scale_search:
     experiment: search_contest

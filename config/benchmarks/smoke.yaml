@@ -10,6 +10,7 @@ designs:
   bench_fit_wide: *none
   bench_adaptive: *none
   bench_iteration: *none
+  bench_soft_iteration: *none
   bench_warm_start: *none
   bench_accuracy: *none
   bench_lightgbm: *none
@@ -17,6 +18,7 @@ designs:
   bench_threads_trees: *none
   bench_threads_search: *none
   bench_scale_trees: *none
+  bench_scale_soft: *none
   bench_scale_search: *none
   bench_largest_search: *none
   bench_small_end: *none

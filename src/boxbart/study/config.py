@@ -52,6 +52,7 @@ class Config(BoaKeys, XbartKeys):
     batch_seconds: float = Field(gt=0)
     hboa_binary: Path | None = None
     edaspy_python: Path | None = None
+    softbart_rscript: Path | None = None
     style: FilePath | None = None
     carry: Carry | None = None
     designs: dict[str, Design]

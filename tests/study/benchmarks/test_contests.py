@@ -65,6 +65,8 @@ def test_a_fresh_process_gets_its_environment_and_reports_failure(tmp_path):
         {"work": "fit", "cutpoints": "adaptive"},
         {"work": "fit", "entrant": "lightgbm", "early_stopping": True},
         {"work": "iteration"},
+        {"work": "soft_iteration"},
+        {"work": "soft_fit"},
         *({"work": "fit", "given_as": form} for form in ("frame", "categories", "missing")),
     ],
 )
@@ -114,6 +116,20 @@ def test_goldman_gets_a_budget_of_whole_generations(tmp_path):
     run(config, cells.SearchContest, entrant="goldman", work="generation", **TRAP)
     arguments = np.array([json.loads(line) for line in calls.read_text().splitlines()])
     assert arguments[:, 1:][arguments[:, :-1] == "-eval_limit"].tolist() == ["400", "1200"]
+
+
+def test_softbart_gets_the_data_and_is_timed_by_the_iteration(tmp_path):
+    """In place of R, a program that takes 8 seconds and predicts zeros."""
+    (rscript := tmp_path / "Rscript").write_text(
+        f"#!{sys.executable}\nimport array, os, sys\n"
+        "assert sys.argv[2:5] == ['10', '10', '20'] and os.path.getsize('x_train') == 8 * 300 * 10\n"
+        "array.array('d', [8, 4] + [0] * (os.path.getsize('x_test') // 80)).tofile(open('outcome', 'wb'))"
+    )
+    rscript.chmod(0o755)
+    config = load_config(CONFIG, {"softbart_rscript": rscript})
+    (row,) = run(config, cells.TreeContest, entrant="softbart", work="soft_iteration", **TABLE)
+    assert (row["seconds"], row["cpu_seconds"]) == (0.2, 0.1)
+    assert 4 < row["rmse"] < 8
 
 
 def test_a_missing_peer_leaves_an_empty_row_and_runs_once_it_is_there(config, tmp_path):

@@ -82,7 +82,7 @@ def test_speed_is_against_the_faster_peer_and_error_against_the_better():
 def test_missing_peers_are_named():
     table, caption = speed.speed.make(MadeUp(peers=False))
     assert set(table["verdict"][:-1]) == {"not run"}
-    assert "Goldman's C++, stochtree, xbart, bartz." in caption
+    assert "Goldman's C++, stochtree, xbart, bartz, SoftBart." in caption
 
 
 def test_threads_fail_if_they_change_the_result():

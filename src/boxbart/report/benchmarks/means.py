@@ -11,7 +11,7 @@ from boxbart.study.scorecard import NOT_RUN
 from boxbart.study.statistics import refuse_pooling
 
 OURS = "boxbart"
-_NAMES = {"goldman": "Goldman's C++", "edaspy": "EDAspy", "lightgbm": "LightGBM"}
+_NAMES = {"goldman": "Goldman's C++", "edaspy": "EDAspy", "lightgbm": "LightGBM", "softbart": "SoftBart"}
 
 
 def name(entrant: str) -> str:

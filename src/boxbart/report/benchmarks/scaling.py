@@ -8,10 +8,11 @@ from matplotlib.figure import Figure
 from boxbart.report import style
 from boxbart.report.benchmarks.means import OURS, means, measured, missing, name, where
 from boxbart.report.items import Results, item
+from boxbart.report.settings import DESIGN
 from boxbart.study.statistics import exponent
 
 FITS = ["bench_fit_10k", "bench_fit_50k", "bench_fit_250k"]
-SCALES = ["bench_scale_trees", "bench_scale_search"]
+SCALES = ["bench_scale_trees", "bench_scale_soft", "bench_scale_search"]
 _ENTRANTS = [OURS, "stochtree", "xbart", "goldman", "edaspy", "bartz", "lightgbm", "gomea"]
 
 
@@ -60,19 +61,23 @@ def beside_peers(results: Results) -> tuple[Figure, str]:
     "Time and peak memory far past the usual sizes",
     SCALES,
     shows=["n", "n_trees", "length"],
+    apart=[DESIGN],
 )
 def scale(results: Results) -> tuple[Figure, str]:
-    figure, all_axes = style.panels(2, 2, height=2.2, sharex="col")
-    fits, runs = (measured(results, design) for design in SCALES)
+    figure, all_axes = style.panels(2, 3, height=2.2, sharex="col")
+    fits, soft, runs = (measured(results, design) for design in SCALES)
     columns = [
         (fits.assign(series=fits["n_trees"].map(_trees)), "n", "rows", "XBART fit"),
+        (soft.assign(series=soft["n_trees"].map(_trees)), "n", "rows", "Soft BART, one chain"),
         (where(runs, solved=True).assign(series=""), "length", "length", "Trap-5, solved"),
     ]
     growth = []
-    for (above, below), (rows, size, label, title) in zip(all_axes.reshape(2, 2).T, columns, strict=True):
-        for index, (series, own) in enumerate(rows.groupby("series", sort=False)):
-            seconds = _curve(above, own, size, "seconds", label=series, **style.series_style(index))
-            _curve(below, own, size, "megabytes", **style.series_style(index))
+    order: dict[object, int] = {}
+    for (above, below), (rows, size, label, title) in zip(all_axes.reshape(2, 3).T, columns, strict=True):
+        for series, own in rows.groupby("series", sort=False):
+            look = style.series_style(order.setdefault(series, len(order)))
+            seconds = _curve(above, own, size, "seconds", label=series, **look)
+            _curve(below, own, size, "megabytes", **look)
             if len(seconds) > 1:
                 power, _ = exponent(seconds.index, seconds)
                 growth.append(

@@ -61,6 +61,7 @@ GOALS = (
     Goal("XBART fit, wide", "bench_fit_wide", 5, 15, _TABLE),
     Goal("XBART fit, adaptive", "bench_adaptive", 2, 4, _TABLE),
     Goal("BART iteration", "bench_iteration", 4, 10, _TABLE),
+    Goal("soft BART iteration, 20 trees", "bench_soft_iteration", 40, 100, _TABLE),
     Goal("warm-start fit", "bench_warm_start", 20, 40, _TABLE, "warm_start"),
     Goal("predict, after that fit", "bench_warm_start", 5, 20, _TABLE, "predict"),
     Goal("predict_interval, after that fit", "bench_warm_start", 5, 20, _TABLE, "predict_interval"),

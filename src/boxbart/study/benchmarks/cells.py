@@ -31,7 +31,7 @@ RESULTS = {
 }
 
 # Peers that are programs, by the config key that names each. The others are packages.
-_PROGRAMS = {"goldman": "hboa_binary", "edaspy": "edaspy_python"}
+_PROGRAMS = {"goldman": "hboa_binary", "edaspy": "edaspy_python", "softbart": "softbart_rscript"}
 
 
 class Contest(Cell):
@@ -89,10 +89,11 @@ class TreeContest(Contest):
 
     PROBLEM: ClassVar = {"data", "n", "p", "content"}
     ENTRANTS: ClassVar = {
-        "boxbart": ("forests", "fit", "iteration", "warm_start"),
+        "boxbart": ("forests", "fit", "iteration", "warm_start", "soft_iteration", "soft_fit"),
         "stochtree": ("stochtree", "fit", "warm_start"),
         "xbart": ("xbart", "fit"),
         "bartz": ("bartz", "iteration"),
+        "softbart": ("softbart", "soft_iteration"),
         "lightgbm": ("lightgbm", "fit"),
     }
 

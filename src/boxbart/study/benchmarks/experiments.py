@@ -8,14 +8,14 @@ from boxbart.study.experiment import Cost, Experiment
 from boxbart.study.resources import EVERY_CORE
 
 # Seconds for a million values and 30 trees.
-_TREE_SECONDS = {"boxbart": 1, "lightgbm": 2, "stochtree": 35, "xbart": 30, "bartz": 30}
+_TREE_SECONDS = {"boxbart": 1, "lightgbm": 2, "stochtree": 35, "xbart": 30, "bartz": 30, "softbart": 25}
 # Seconds for a generation at l = 50, n = 10,000.
 _GENERATION_SECONDS = {"boxbart": 0.002, "goldman": 0.6, "edaspy": 100}
 
 
 def _trees(cell: cells.TreeContest) -> tuple[float, float]:
     values = cell.n * cell.p / 1e6
-    effort = (1 if cell.work == "fit" else 4) * (10 if cell.cutpoints == "adaptive" else 1)
+    effort = (1 if cell.work in ("fit", "soft_fit") else 4) * (10 if cell.cutpoints == "adaptive" else 1)
     effort *= 8 if cell.n_trees is None else 1
     return _TREE_SECONDS[cell.entrant] * values * effort, (40 if cell.entrant == "boxbart" else 300) * values
 

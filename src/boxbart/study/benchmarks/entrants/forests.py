@@ -22,11 +22,27 @@ def fit(cell: TreeContest, recipe: Row) -> Iterator[Row]:
     yield _fit(model, cell, given_as(cell.given_as, load(recipe), recipe["seed"]), recipe["seed"])
 
 
-def iteration(cell: TreeContest, recipe: Row) -> Iterator[Row]:
+def iteration(cell: TreeContest, recipe: Row, splits: str = "hard") -> Iterator[Row]:
     model = BARTRegressor(
-        "cold", n_chains=cell.chains, n_draws=cell.draws, burn_in=cell.draws, splits="hard", noise="gaussian"
+        "cold",
+        n_chains=cell.chains,
+        n_draws=cell.draws,
+        burn_in=cell.draws,
+        splits=splits,
+        noise="gaussian",
+        directions=False,
     )
     yield per(2 * cell.draws * cell.chains, _fit(model, cell, load(recipe), recipe["seed"]))
+
+
+def soft_iteration(cell: TreeContest, recipe: Row) -> Iterator[Row]:
+    return iteration(cell, recipe, splits="soft")
+
+
+def soft_fit(cell: TreeContest, recipe: Row) -> Iterator[Row]:
+    """The default model, with all that it learns."""
+    model = BARTRegressor(n_chains=cell.chains, n_draws=cell.draws)
+    yield _fit(model, cell, load(recipe), recipe["seed"])
 
 
 def warm_start(cell: TreeContest, recipe: Row) -> Iterator[Row]:
