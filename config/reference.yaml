@@ -1,6 +1,7 @@
 # The committed snapshot in reports/reference/: the paper scale, less what is cut here to fit two cores.
-# Every method keeps its full settings; only replicates and cells are cut. It needs `python3 run.py peers`.
-#   snakemake reference --cores 2 --configfile config/reference.yaml
+# Every method keeps its full settings; only replicates and cells are cut. It needs `python3 run.py peers`,
+# and Goldman's program (docs/benchmarks.md).
+#   snakemake reference --cores 2 --configfile config/reference.yaml --config hboa_binary=/path/to/P3
 scale: paper
 batch_seconds: 60
 

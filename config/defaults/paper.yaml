@@ -74,4 +74,5 @@ designs:
     replicates: 3
     shared:
       method: bart_default
+      changes: [{}, {splits: hard}]
       data: [diabetes, Boston, concrete, ames, fair, diamonds]

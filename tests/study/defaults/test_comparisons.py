@@ -15,7 +15,6 @@ from boxbart.study.defaults.scores import classification_scores, interval_scores
 from boxbart.study.errors import StudyError
 from boxbart.study.xbart import methods
 from boxbart.study.xbart.data.prepared import assemble
-from boxbart.study.xbart.mixing import effective_size, rhat
 from boxbart.study.xbart.real import random_split
 from boxbart.study.xbart.simulation import Split
 
@@ -160,12 +159,6 @@ def test_a_run_of_mixing_fills_the_declared_columns():
     assert row.keys() == EXPERIMENTS[2].results.keys()
     assert (row["chains"], row["draws"]) == (3, 60)
     assert 0.9 < row["rhat_f"] < row["rhat_f_upper"]
+    assert 1 < row["ess_f"] < 200
     with pytest.raises(ValueError, match="has no chains"):
         MixingCell.model_validate({"method": "catboost", "data": "diabetes"}, context=config("smoke"))
-
-
-def test_the_diagnostics_tell_chains_that_agree_from_chains_that_do_not():
-    mixed = np.random.default_rng(0).normal(size=(4, 500))
-    draws = np.stack([mixed, mixed + 5 * np.arange(4)[:, None]])
-    assert rhat(draws)[0] < 1.01 < 2 < rhat(draws)[1]
-    assert effective_size(draws)[1] < 10 < 1500 < effective_size(draws)[0]

@@ -98,3 +98,10 @@ def test_an_impossible_parameter_is_refused(changes, message):
 def test_the_shipped_presets_pass_their_checks(scale):
     config = load_config(CONFIG, {"scale": scale})
     assert check_presets(config, {"methods": config.methods}) is None
+
+
+def test_only_the_presets_named_as_defaults_follow_the_librarys():
+    presets = load_config(CONFIG, {"scale": "paper"}).methods
+    of_bart = {name: preset.pinned for name, preset in presets.items() if preset.estimator == "bart"}
+    assert of_bart.pop("bart_default") == {}
+    assert {(pinned["splits"], pinned["noise"]) for pinned in of_bart.values()} == {("hard", "gaussian")}

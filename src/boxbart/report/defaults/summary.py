@@ -36,9 +36,9 @@ def ratios(results: Results) -> tuple[pd.DataFrame, str]:
     return table, (
         "Geometric means over tables, with 95% intervals that take the tables as the sample. Below 1, ours is "
         "better. The interval score is that of 90% intervals for a new y: their length, plus 20 times the distance "
-        f"by which y falls outside. {measures.BEST_PEER_MEANS} Gaussian BART is BARTRegressor with the papers' one "
-        f"noise level. The goals were set beforehand, and are judged by the mean on the unseen tables. "
-        f"{comparison.TIMES}"
+        f"by which y falls outside. {measures.BEST_PEER_MEANS} Gaussian BART is BARTRegressor with the papers' hard "
+        "splits and one noise level. The goals were set beforehand, and are judged by the mean on the unseen "
+        f"tables. {comparison.TIMES}"
     )
 
 

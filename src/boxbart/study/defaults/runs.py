@@ -9,8 +9,8 @@ from boxbart.study.defaults import tables
 from boxbart.study.defaults.cells import TableCell
 from boxbart.study.defaults.scores import classification_scores, regression_scores
 from boxbart.study.xbart import methods
-from boxbart.study.xbart.mixing import MONITORED_ROWS, effective_size, rhat
 from boxbart.study.xbart.real import random_split
+from boxbart.study.xbart.simulated import MONITORED_ROWS
 from boxbart.study.xbart.simulation import Split
 
 Score = Callable[[Any, Split], dict[str, Any]]
@@ -29,12 +29,20 @@ def run(cell: TableCell, recipe: dict[str, Any], seed: int) -> list[dict[str, An
 def mixing(cell: TableCell, recipe: dict[str, Any], seed: int) -> list[dict[str, Any]]:
     """The same for regression, with how far the chains agree on σ and on f at some test rows."""
     model, split = _model_and_split(cell, recipe, seed, regression_scores)
-    scores, sigma = regression_scores(model, split), model.sigma_draws_
-    f = model.predict_draws(split.x_test[:MONITORED_ROWS]).reshape(-1, *sigma.shape)
-    median, upper = np.quantile(rhat(f), [0.5, 0.9])
-    agreement = {"rhat_f": median, "rhat_f_upper": upper, "rhat_sigma": float(rhat(sigma))}
-    sizes = {"ess_f": np.median(effective_size(f)), "ess_sigma": float(effective_size(sigma))}
-    return [scores | {"chains": len(sigma), "draws": sigma.size} | agreement | sizes]
+    scores, found = regression_scores(model, split), model.diagnostics(split.x_test[:MONITORED_ROWS])
+    f, sigma = found[found.index.str.startswith("f[")], found.loc["sigma"]
+    return [
+        {
+            **scores,
+            "chains": len(model.sigma_draws_),
+            "draws": model.sigma_draws_.size,
+            "rhat_f": f["r_hat"].median(),
+            "rhat_f_upper": f["r_hat"].quantile(0.9),
+            "rhat_sigma": sigma["r_hat"],
+            "ess_f": f["ess_bulk"].median(),
+            "ess_sigma": sigma["ess_bulk"],
+        }
+    ]
 
 
 def _model_and_split(cell: TableCell, recipe: dict[str, Any], seed: int, score: Score) -> tuple[Any, Split]:

@@ -6,10 +6,10 @@ import numpy as np
 
 from boxbart.study.xbart import methods
 from boxbart.study.xbart.accuracy import measure, rmse
-from boxbart.study.xbart.mixing import MONITORED_ROWS, rhat
 from boxbart.study.xbart.simulation import simulate
 
 LEVEL = 0.95
+MONITORED_ROWS = 200
 
 
 def accuracy(preset: methods.Preset, recipe: dict[str, Any], seed: int) -> list[dict[str, Any]]:
@@ -37,8 +37,18 @@ def traces(preset: methods.Preset, recipe: dict[str, Any], seed: int) -> list[di
     sigma = model.sigma_draws_
     draws = model.predict_draws(x_test[:MONITORED_ROWS]).reshape(-1, *sigma.shape)
     errors = np.sqrt(np.mean((draws - f[:MONITORED_ROWS, None, None]) ** 2, axis=0))
-    mixing = {"rhat_sigma": float(rhat(sigma)), "rhat_f": float(np.median(rhat(draws)))}
+    mixing = {"rhat_sigma": float(_rhat(sigma)), "rhat_f": float(np.median(_rhat(draws)))}
     return [
         {"chain": chain, "draw": draw, "sigma": sigma[chain, draw], "rmse": errors[chain, draw], **mixing}
         for chain, draw in np.ndindex(sigma.shape)
     ]
+
+
+def _rhat(draws: np.ndarray) -> np.ndarray:
+    """Rank-normalised split R-hat over the last two axes. A lone chain counts as its two halves."""
+    from arviz_stats.base import array_stats
+
+    if draws.shape[-2] == 1:
+        half = draws.shape[-1] // 2
+        draws = draws[..., : 2 * half].reshape(*draws.shape[:-2], 2, half)
+    return array_stats.rhat(draws, chain_axis=-2, draw_axis=-1)
