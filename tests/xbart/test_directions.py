@@ -5,23 +5,13 @@ import pandas as pd
 import pytest
 from xbart.by_hand import draws_by_hand
 
-from boxbart import xbart
+from boxbart.xbart import BARTClassifier, BARTRegressor
 from boxbart.xbart._additive import fit_additive
 from boxbart.xbart._predict import predict_draws
 from boxbart.xbart._stand_ins import NEW_GAP, NEW_LABEL
 from boxbart.xbart._training import TrainingSet
 
 QUICK = {"n_trees": 20, "n_chains": 2, "n_draws": 40, "random_state": 0}
-
-
-class BARTRegressor(xbart.BARTRegressor):
-    def _offers_directions(self):
-        return True
-
-
-class BARTClassifier(xbart.BARTClassifier):
-    def _offers_directions(self):
-        return True
 
 
 @pytest.fixture
