@@ -34,7 +34,7 @@ def walk(nodes, number, rows):
 
 
 def draws_by_hand(model, rows):
-    """Of shape (rows, draws), for a model with one forest and no effects."""
+    """Of shape (rows, draws), for a model with one forest. Effects are left out."""
     columns = variables(rows, model.directions_to_frame())
     trees = {}
     for node in model.trees_to_frame().itertuples():

@@ -202,12 +202,7 @@ def test_ctrl_c_stops_a_fit(endless, n_jobs, monkeypatch):
 
     monkeypatch.setattr(tqdm, "update", interrupt_once)
     X = np.random.default_rng(0).normal(size=(40_000, 2))
-    # Background jobs inherit the signal as ignored.
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            clone(endless).set_params(n_jobs=n_jobs).fit(X, X[:, 0])
-    finally:
-        signal.signal(signal.SIGINT, handler)
+    with pytest.raises(KeyboardInterrupt):
+        clone(endless).set_params(n_jobs=n_jobs).fit(X, X[:, 0])
     assert sum(reports) < 1000
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("ThreadPoolExecutor")]

@@ -13,6 +13,7 @@ from boxbart.xbart import BARTClassifier, BARTRegressor, XBARTClassifier, XBARTR
 from boxbart.xbart._effects import WithEffects
 from boxbart.xbart._inputs import Inputs
 from boxbart.xbart._training import Factor
+from xbart.by_hand import draws_by_hand
 
 XBART = XBARTRegressor(random_state=0)
 BART = BARTRegressor(n_trees=30, n_chains=6, n_draws=40, random_state=0)
@@ -136,21 +137,7 @@ def fitted():
 
 def test_the_exported_trees_and_effects_give_the_draws(fitted):
     model, rows = fitted
-    walked = np.zeros((len(rows), 6))
-    for (draw, _), tree in model.trees_to_frame().groupby(["draw", "tree"]):
-        nodes = {node.node: node for node in tree.itertuples()}
-        for place, row in enumerate(rows.to_dict("records")):
-            node = nodes[0]
-            while np.isnan(node.value):
-                x = row[node.variable]
-                if pd.isna(x):
-                    left = node.missing_left
-                else:
-                    left = (
-                        x - node.origin <= node.threshold if node.categories is None else x in node.categories
-                    )
-                node = nodes[node.left if left else node.right]
-            walked[place, draw] += node.value
+    walked = draws_by_hand(model, rows)
     effects = rows.merge(model.effects_to_frame(), "left", left_on="lecturer", right_on="label")
     walked += effects["value"].to_numpy().reshape(walked.shape)
     assert model.predict_draws(rows) == pytest.approx(walked)

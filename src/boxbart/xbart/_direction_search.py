@@ -18,6 +18,8 @@ _MOST_ROWS_FOR_TRIAL = 10_000
 _MOST_COLUMNS_FOR_TRIAL = 100
 _AMPLE_ROWS_PER_TERM = 100  # With these, a fit flatters its own rows by under 1%.
 _ENOUGH_HELD_OUT = 3000
+_ROWS_FOR_SHARES = 500
+_LEAST_SHARE_OF_THE_REST = 0.1
 _STANDARD_ERRORS = 2.5
 _STRETCHES = 64
 
@@ -34,26 +36,19 @@ def with_directions(
     """
     generator = np.random.default_rng(seed)
     order = generator.permutation(len(responses))
-    if len(order) < _LEAST_ROWS:
+    if len(order) < _LEAST_ROWS or training.X.shape[1] < 3:
         return training, None
     responses = responses - np.average(responses, 0, training.weights)
     responses /= np.sqrt(np.average(responses**2, 0, training.weights)).clip(1e-300)
     with _thread_pools().limit(limits=1):  # The draws must not depend on the machine's threads.
         tried = order[:_MOST_ROWS_FOR_TRIAL]
-        values = _held_out_values(training, responses, tried)
-        earned = [
-            place
-            for place, response in enumerate(responses.T)
-            if _earns_its_place(training, response, values[:, place], tried, int(generator.integers(2**63)))
-        ]
+        earned, values = _trial(training, responses, tried, generator)
         if not earned or (whole := fit_additive(training, responses[:, earned], order)) is None:
             return training, None
-        if len(order) == len(tried):
-            values = values[:, earned]
-        elif len(order) < _AMPLE_ROWS_PER_TERM * len(whole.terms):
-            values = _held_out_values(training, responses[:, earned], order)
-        else:
+        if len(order) > max(len(tried), _AMPLE_ROWS_PER_TERM * len(whole.terms)):
             values = whole.predict(training.X, np.arange(len(order)))
+        elif len(order) > len(tried):
+            values = _held_out_values(training, responses[:, earned], order)
         values -= whole.offsets  # A stored direction has none.
         # Versions come in opposite pairs, and so add no error to the mean.
         normals = generator.standard_normal((*whole.roots.shape[:2], _STRETCHES // 2))
@@ -63,6 +58,28 @@ def with_directions(
     extended = training._replace(X=X, n_categories=np.pad(training.n_categories, (0, len(earned))))
     weights = np.ascontiguousarray(whole.weights[:, None] + deviations.transpose(1, 2, 0))
     return extended, Directions(whole.terms, weights)
+
+
+def _trial(
+    training: TrainingSet, responses: np.ndarray, rows: np.ndarray, generator: np.random.Generator
+) -> tuple[list[int], np.ndarray]:
+    """The responses whose directions earn their place on these rows, and those directions' held-out values."""
+    if (fit := fit_additive(training, responses, rows)) is None:
+        return [], responses[:, :0]
+    # Trees draw a function of one or two columns well enough.
+    variances = np.sort(fit.column_variances(training.X[rows[:_ROWS_FOR_SHARES]]), axis=0)
+    broad = np.flatnonzero(variances[:-2].sum(axis=0) > _LEAST_SHARE_OF_THE_REST * variances.sum(axis=0))
+    if not len(broad):
+        return [], responses[:, :0]
+    values, seeds = (
+        _held_out_values(training, responses[:, broad], rows),
+        generator.integers(2**63, size=len(broad)),
+    )
+    earns = [
+        _earns_its_place(training, responses[:, place], own, rows, seed)
+        for place, own, seed in zip(broad, values.T, seeds.tolist(), strict=True)
+    ]
+    return broad[earns].tolist(), values[:, earns]
 
 
 def _folds(rows: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
