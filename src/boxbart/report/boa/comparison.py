@@ -50,7 +50,7 @@ class Goal(NamedTuple):
             "aim": self.aim,
         }
         if not values:
-            return line | {"measured": np.nan, "outcome": NOT_RUN}
+            return line | {"measured": np.nan, "outcome": "no such problem" if problems else NOT_RUN}
         measured = float(self.summary(list(values.values())))
         line |= {"measured": measured, "outcome": self._outcome(measured)}
         if self.summary in (max, min):

@@ -30,7 +30,7 @@ def payoff(results: Results) -> tuple[Figure, str]:
         axes.axhline(1, **style.GUIDE)
         axes.set(title=name, xlabel="MSA")
         style.log_axis(axes.yaxis)
-    all_axes[0].set(ylabel="saving (times fewer evaluations)")
+    all_axes[0].set(ylabel="saving in evaluations (×)")
     style.shared_legend(figure)
     sizes = ", ".join(map(str, sorted(set(rows["pressure"]))))
     conclusions = " ".join(conclusion(name, aided[aided["aid"] == aid]) for aid, name in _AIDS.items())
