@@ -1,10 +1,11 @@
-"""`feature_importances_` ranks by what a variable explains."""
+"""`feature_importances_` ranks by what a variable explains, and `inclusion_probabilities_` says which matter."""
 
 from pathlib import Path
 
 import numpy as np
 import pytest
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
+from sklearn.datasets import load_diabetes
 
 from boxbart.xbart import BARTRegressor, XBARTClassifier, XBARTRegressor
 
@@ -47,8 +48,38 @@ def test_those_of_a_classifier(rng):
 
 def test_a_constant_fit_has_none(model):
     assert (model.fit([[0.0]] * 3, [4.0] * 3).feature_importances_ == 0).all()
+    assert (model.inclusion_probabilities_ == 0).all()
 
 
 def test_a_file_of_version_1_has_only_the_split_shares():
     model = BARTRegressor.load(Path(__file__).parent / "samples" / "BARTRegressor-v1.npz")
     assert (model.feature_importances_ == model.split_shares_).all()
+    assert not hasattr(model, "inclusion_probabilities_")
+
+
+def test_noise_columns_cost_little_and_are_not_included():
+    X, y = load_diabetes(return_X_y=True)
+    wide = np.c_[X, np.random.default_rng(0).normal(size=(len(X), 300))]
+    model = BARTRegressor(n_chains=5, random_state=0)
+    errors = [np.std(model.fit(x[:300], y[:300]).predict(x[300:]) - y[300:]) for x in (X, wide)]
+    assert errors[1] < 1.1 * errors[0]
+    assert (model.inclusion_probabilities_[[2, 8]] > 0.9).all()  # Body mass and triglycerides.
+    assert model.inclusion_probabilities_[10:].sum() < 1.5
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        BARTRegressor(n_chains=2, splits="hard"),
+        BARTRegressor(n_chains=2),
+        XBARTRegressor(),
+        XBARTClassifier(),
+    ],
+    ids=["hard", "soft", "xbart", "classifier"],
+)
+def test_a_column_that_trees_split_on_by_chance_is_not_included(estimator, rng):
+    X = rng.normal(size=(500, 6))
+    y = X[:, 0] + 2 * X[:, 1] * (X[:, 2] > 0) + rng.normal(size=500)
+    model = clone(estimator).set_params(random_state=0).fit(X, y > 0 if is_classifier(estimator) else y)
+    assert (model.split_shares_ > 0).all()
+    assert list(model.inclusion_probabilities_ > 0.5) == [True] * 3 + [False] * 3

@@ -96,8 +96,9 @@ def test_small_and_wide_tables(model, rng, shape):
     X = rng.normal(size=shape)
     y = 10 + X[:, 0]
     predicted = model.fit(X, y).predict(np.vstack([X, 100 * X]))
-    assert (y.min() - y.std() <= predicted).all()
-    assert (predicted <= y.max() + y.std()).all()
+    reach = y.std() * (2 if isinstance(model, BARTRegressor) else 1)  # Soft gates follow a trend for a while.
+    assert (y.min() - reach <= predicted).all()
+    assert (predicted <= y.max() + reach).all()
     assert rmse(predicted[: len(y)], y) <= 1.1 * y.std()
 
 

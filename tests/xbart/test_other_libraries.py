@@ -1,5 +1,6 @@
 """The estimators with shap and ArviZ themselves, where those are installed."""
 
+import arviz_stats
 import numpy as np
 import pandas as pd
 import pytest
@@ -37,12 +38,28 @@ def test_the_installed_arviz_reads_the_draws(fitted):
 
 
 def test_diagnostics_are_those_of_arviz():
-    import arviz_stats
-
     X = np.random.default_rng(0).normal(size=(80, 2))
-    model = BARTRegressor(n_trees=5, n_chains=3, n_draws=30, random_state=0).fit(X, X[:, 0] + X[::-1, 1])
+    model = BARTRegressor(n_trees=5, n_chains=3, n_draws=30, n_xbart_runs=3, random_state=0)
+    model.fit(X, X[:, 0] + X[::-1, 1])
     ours, tree = model.diagnostics(X[:2]), model.to_arviz(X[:2])
     assert list(ours.index) == ["sigma", "f[0]", "f[1]"]
     for column, theirs in ("r_hat", arviz_stats.rhat), ("ess_bulk", arviz_stats.ess):
         expected = theirs(tree["posterior"])
         assert list(ours[column]) == pytest.approx([expected["sigma"].item(), *expected["f"].to_numpy()])
+
+
+def test_diagnostics_do_not_take_the_stretches_of_a_run_for_independent_chains(tmp_path):
+    X = np.random.default_rng(0).normal(size=(80, 2))
+    model = BARTRegressor(n_trees=5, n_chains=7, n_draws=10, n_xbart_runs=2, random_state=0)
+    model.fit(X, X[:, 0] + X[::-1, 1]).save(tmp_path / "model.npz")
+    model = BARTRegressor.load(tmp_path / "model.npz")
+    runs = model.sigma_draws_[1:].reshape(2, 30)
+    assert model.n_runs_ == 2
+    assert model.diagnostics().loc["sigma", "ess_bulk"] == pytest.approx(arviz_stats.ess(runs))
+
+
+def test_a_classifier_has_diagnostics_for_each_class():
+    X = np.random.default_rng(0).normal(size=(80, 2))
+    frame = BARTClassifier(**SMALL).fit(X, X[:, 0] > 0).diagnostics(X[:1])
+    assert list(frame.index) == ["log_loss", "probability[0, 0]", "probability[0, 1]"]
+    assert (frame > 0.9).all(axis=None)

@@ -36,6 +36,16 @@ def test_a_huge_effect_does_not_hide_a_small_one(model, rng, n_rows, n_useless, 
     assert rmse(model.predict(X[500:]), f[500:]) < 0.2
 
 
+@pytest.mark.parametrize("noise", [0.01, 0.001])
+def test_intervals_cover_at_any_noise_level(rng, noise):
+    X = rng.normal(size=(21_000, 1))
+    model = BARTRegressor(n_chains=4, n_draws=50, random_state=0)
+    model.fit(X[1000:], X[1000:, 0] + noise * rng.normal(size=20_000))
+    low, high = model.predict_interval(X[:1000])
+    assert np.mean((low < X[:1000, 0]) & (X[:1000, 0] < high)) > 0.9
+    assert np.median(high - low) < noise  # A quarter of that for a new y.
+
+
 def test_copied_rows_give_the_fit_without_them(model, rng):
     X = rng.normal(size=(500, 2))
     y = X[:, 0] + rng.normal(size=500)

@@ -60,10 +60,10 @@ def convergence_frame(posterior: Posterior, by_row: dict[str, np.ndarray]) -> "p
     frames, axes = [], {"chain_axis": 0, "draw_axis": 1}
     for name, draws in quantities.items():
         labels = [f"{name}{list(index) or ''}" for index in np.ndindex(draws.shape[2:])]
-        flat = draws.reshape(*draws.shape[:2], -1)
+        flat = posterior.by_run(draws.reshape(*draws.shape[:2], -1))
         with np.errstate(invalid="ignore", divide="ignore"):  # A constant has no R-hat.
             columns = {
-                "r_hat": array_stats.rhat(flat, **axes) if posterior.n_chains > 1 else np.nan,
+                "r_hat": array_stats.rhat(flat, **axes) if posterior.n_runs > 1 else np.nan,
                 "ess_bulk": array_stats.ess(flat, method="bulk", **axes),
                 "ess_tail": array_stats.ess(flat, method="tail", prob=(0.05, 0.95), **axes),
             }

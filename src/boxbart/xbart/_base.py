@@ -150,6 +150,12 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
         return inclusion_probabilities(forests, X, self.inputs_.directions, information)
 
     @property
+    def n_runs_(self) -> int:
+        """The independent runs behind the draws. With soft splits, several chains may be stretches of one run."""
+        check_is_fitted(self)
+        return self.posterior_.n_runs
+
+    @property
     def split_shares_(self) -> np.ndarray:
         """Each variable's share of the splits, over all draws."""
         check_is_fitted(self)
@@ -209,7 +215,8 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
     def diagnostics(self, X: Any = None) -> "pd.DataFrame":
         """R-hat and effective sample sizes, with a row for each parameter and for the fit at each row of X.
 
-        The columns `r_hat`, `ess_bulk` and `ess_tail` are ArviZ's. R-hat needs two chains, and all need four draws.
+        The columns `r_hat`, `ess_bulk` and `ess_tail` are ArviZ's, over the `n_runs_` independent runs.
+        R-hat needs two runs.
         """
         check_is_fitted(self)
         return convergence_frame(self.posterior_, {} if X is None else self._draws_by_row(X))

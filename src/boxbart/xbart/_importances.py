@@ -1,11 +1,10 @@
 """How much each column matters to a fit, from its part of f over made-up rows.
 
-On a row's way down a tree, each split changes the tree's mean over the rows that are left. A column's part of f
-is the sum of its splits' changes (Saabas 2014), its effects and its terms in the directions.
+A column's part is the sum of what its splits do, its effects and its terms in the directions.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -14,11 +13,13 @@ from boxbart.xbart._directions import Directions
 from boxbart.xbart._evaluate import BLOCK
 from boxbart.xbart._forest import Forest
 from boxbart.xbart._predict import effects_at, in_blocks, mean_of_draws, region_values, trees_for_kernels
-from boxbart.xbart._soft_evaluate import Plan, count_rows, sum_regions
+from boxbart.xbart._soft_evaluate import Plan, count_rows, sum_dependence, sum_regions
 
 _MOST_BLOCKS = 16
 _MOST_VALUES = 1 << 22
-_DRAWS_FOR_INCLUSION = 200
+_DRAWS_FOR_INCLUSION = 100
+_FREEDOM_PER_VARIANCE = 0.5  # Under 1, since the prior shrinks what stray splits fit.
+_MARGIN = 4  # A χ² with one degree of freedom exceeds its mean by this in 1 case of 40.
 
 
 def made_up_rows(samples: np.ndarray) -> np.ndarray:
@@ -46,9 +47,12 @@ def split_shares(forests: Sequence[Forest], n_columns: int, directions: Directio
 def variance_shares(
     forests: Sequence[Forest], X: np.ndarray, directions: Directions | None = None
 ) -> np.ndarray:
-    """Each column's share of the variance of the posterior mean f: the parts' covariances with f add up to it."""
+    """Each column's share of the variance of the posterior mean f: the parts' covariances with f add up to it.
+
+    On a row's way down a tree, each split changes the tree's mean over the rows that are left (Saabas 2014).
+    """
     parts_of = _Parts(X, directions)
-    all_parts = (parts_of(mean_of_draws(forest)) for forest in forests)
+    all_parts = (parts_of(mean_of_draws(forest), _changes_of_the_mean) for forest in forests)
     return _shares(np.sum([parts @ parts.sum(axis=0) for parts in all_parts], axis=0).clip(0))
 
 
@@ -57,19 +61,25 @@ def inclusion_probabilities(
 ) -> np.ndarray:
     """The share of draws in which a column's part is larger than chance makes that of any useless column.
 
-    A part's size is its product with the posterior mean part, in which stray splits cancel, summed over the rows
-    with the weights `information[forest, row]`. These add up to the precision of all fitted rows, so the size is
-    like a χ² statistic. The largest of p of those is near 2 ln p.
+    Here a part is all that f would lose without the column's splits, so both columns of an interaction have it.
+    Its size is its product with the mean part, summed over the rows with the weights `information[forest, row]`,
+    which add up to the precision of all fitted rows. For a useless column that is like a χ² statistic, whose
+    degrees of freedom follow the part's posterior variance. The largest of p of those is about 2 ln p above them.
     """
     n_draws, parts_of = forests[0].n_draws, _Parts(X, directions)
     draws = np.unique(np.linspace(0, n_draws - 1, _DRAWS_FOR_INCLUSION).astype(int))
-    sizes = np.zeros((len(draws), X.shape[1]))
-    for forest, weights in zip(forests, information, strict=True):
-        mean, few = parts_of(mean_of_draws(forest)) * weights, forest.thinned(draws)
-        for place, draw in enumerate(draws):
-            stretch = directions.stretches(n_draws)[draw] if directions else None
-            sizes[place] += np.einsum("ij,ij->i", mean, parts_of(few.thinned(np.array([place])), stretch))
-    return np.mean(sizes > 2 * math.log(X.shape[1]) + 4 + 2 * len(forests), axis=0)
+    stretches = directions.stretches(n_draws)[draws] if directions else [None] * len(draws)
+    sizes, squares = np.zeros((2, len(draws), X.shape[1]))
+    for forest, roots in zip(forests, np.sqrt(information), strict=True):
+        few = forest.thinned(draws)
+        singles = [(few.thinned(np.array([place])), _dependence, own) for place, own in enumerate(stretches)]
+        mean = sum(parts_of(*single) for single in singles) * roots / len(draws)
+        for place, single in enumerate(singles):  # Again, since all draws' parts would fill the memory.
+            parts = parts_of(*single) * roots
+            sizes[place] += np.vecdot(parts, mean)
+            squares[place] += np.vecdot(parts, parts)
+    freedom = _FREEDOM_PER_VARIANCE * np.mean(squares - sizes, axis=0)
+    return np.mean(sizes > freedom + 2 * math.log(X.shape[1]) + _MARGIN, axis=0)
 
 
 def _shares(amounts: np.ndarray) -> np.ndarray:
@@ -84,13 +94,12 @@ class _Parts:
         self.blocks = in_blocks(directions.appended_to(X) if directions else X)
         self.term_values = directions.term_values(X).T if directions else None
 
-    def __call__(self, forest: Forest, stretch: int | None = None) -> np.ndarray:
+    def __call__(self, forest: Forest, credit: Callable[..., None], stretch: int | None = None) -> np.ndarray:
+        """`credit` adds the splits' parts to its last argument."""
         trees, values = trees_for_kernels(forest), region_values(forest)
-        plan, counts = Plan.of(trees), np.zeros(len(values))
+        plan, counts, by_block = Plan.of(trees), np.zeros(len(values)), np.zeros(self.blocks.shape)
         count_rows(plan, self.blocks, plan.new_shares(), counts)
-        by_block = np.zeros(self.blocks.shape)
-        changes = _changes(trees.splits, values, counts)[plan.regions]
-        sum_regions(plan, changes, self.blocks, plan.new_shares(), by_block)
+        credit(trees, plan, values, counts, self.blocks, by_block)
         parts, others = np.split(np.hstack(list(by_block)), [self.X.shape[1]])
         for effects in forest.effects:
             parts[effects.variable] += effects_at(effects, self.X[:, effects.variable]).ravel()
@@ -105,6 +114,19 @@ class _Parts:
             for variable, amounts in zip(self.directions.terms["variable"], by_term, strict=True):
                 parts[variable] += amounts
         return parts - parts.mean(axis=1, keepdims=True)
+
+
+def _changes_of_the_mean(
+    trees: Forest, plan: Plan, values: np.ndarray, counts: np.ndarray, blocks: np.ndarray, sums: np.ndarray
+) -> None:
+    sum_regions(plan, _changes(trees.splits, values, counts)[plan.regions], blocks, plan.new_shares(), sums)
+
+
+def _dependence(
+    trees: Forest, plan: Plan, values: np.ndarray, counts: np.ndarray, blocks: np.ndarray, sums: np.ndarray
+) -> None:
+    mean_gates = counts[plan.regions[:, 0]] / counts[plan.regions].sum(axis=1).clip(1e-9)
+    sum_dependence(plan, values[plan.regions], mean_gates, blocks, plan.new_shares(), plan.new_shares(), sums)
 
 
 @kernel

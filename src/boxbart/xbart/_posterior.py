@@ -13,6 +13,9 @@ class Posterior(NamedTuple):
     parameters: dict[str, np.ndarray]  # Each of shape (chains, draws per chain, ...).
     constants: dict[str, np.ndarray]  # What a fit learns once, for all draws.
     n_chains: int = 1
+    n_runs: int = (
+        1  # Independent ones. A run's chains are its successive stretches; the first runs may have one more.
+    )
 
     @property
     def n_draws(self) -> int:
@@ -20,14 +23,20 @@ class Posterior(NamedTuple):
         return next(iter(self.forests.values())).n_draws
 
     @classmethod
-    def joined(cls, chains: Sequence["Posterior"]) -> "Posterior":
-        first = chains[0]
+    def joined(cls, runs: Sequence["Posterior"]) -> "Posterior":
+        first = runs[0]
         return cls(
-            {name: Forest.joined([chain.forests[name] for chain in chains]) for name in first.forests},
-            {name: np.concatenate([chain.parameters[name] for chain in chains]) for name in first.parameters},
+            {name: Forest.joined([run.forests[name] for run in runs]) for name in first.forests},
+            {name: np.concatenate([run.parameters[name] for run in runs]) for name in first.parameters},
             first.constants,
-            sum(chain.n_chains for chain in chains),
+            sum(run.n_chains for run in runs),
+            len(runs),
         )
+
+    def by_run(self, draws: np.ndarray) -> np.ndarray:
+        """From the shape (chains, draws per chain, ...) to (runs, draws per run, ...), cut to the shortest run."""
+        shortest = self.n_chains // self.n_runs
+        return np.stack([np.concatenate(run[-shortest:]) for run in np.array_split(draws, self.n_runs)])
 
     def with_distinct_rules(self) -> "Posterior":
         return self._replace(

@@ -27,7 +27,11 @@ def write_model(
     folders: dict[str, dict[str, np.ndarray]],
 ) -> None:
     forests = posterior.forests
-    contents = {"n_chains": posterior.n_chains, "forests": {name: forests[name].n_trees for name in forests}}
+    contents = {
+        "n_chains": posterior.n_chains,
+        "n_runs": posterior.n_runs,
+        "forests": {name: forests[name].n_trees for name in forests},
+    }
     text = json.dumps({"format": FORMAT, "version": VERSION, **contents, **header})
     arrays = {
         f"forests/{name}/{table}": getattr(forests[name], table) for name in forests for table in _TABLES
@@ -74,6 +78,7 @@ def require_sound(posterior: Posterior, n_categories: np.ndarray) -> None:
     shape = (n_chains, n_draws // n_chains) if n_chains > 0 and n_draws % n_chains == 0 else None
     if (
         shape is None
+        or not 0 < posterior.n_runs <= n_chains
         or any(forest.n_draws != n_draws for forest in posterior.forests.values())
         or any(draws.shape[:2] != shape for draws in posterior.parameters.values())
     ):
@@ -95,6 +100,7 @@ def _from_version_1(
     rules[hard_fields] = arrays["rules"]
     return header | {
         "n_chains": len(arrays["sigma"]),
+        "n_runs": len(arrays["sigma"]),
         "forests": {"mean": header["n_trees"]},
         "target": {"offset": header["y_offset"], "scale": header["y_scale"]},
         "mean_weight": None,
@@ -123,7 +129,7 @@ def _posterior(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Posteri
         for folder in ("parameters/", "constants/")
     )
     forests = {name: forest(name) for name in header["forests"]}
-    return Posterior(forests, parameters, constants, int(header["n_chains"]))
+    return Posterior(forests, parameters, constants, int(header["n_chains"]), int(header["n_runs"]))
 
 
 def _folder(arrays: dict[str, np.ndarray], folder: str) -> dict[str, np.ndarray]:

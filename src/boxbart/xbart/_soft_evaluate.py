@@ -92,16 +92,21 @@ def _fill_plan(
 
 
 @subroutine(forceinline=True, **_FUSED)
-def _divide(rules: np.ndarray, step: np.record, block: np.ndarray, shares: np.ndarray) -> Any:
-    """Store the shares of a step's two regions, and return them. The gate is that of `_forest.RULE`."""
-    parent = load(shares, step.parent_slot * BLOCK, BLOCK)
+def _gate(rules: np.ndarray, step: np.record, block: np.ndarray) -> Any:
+    """The share of each row that a step sends to its first region. See `_forest.RULE`."""
     if step.slope == 0:
-        first = where(to_mask(rows_going_left(rules[step.rule], block)), parent, full(0.0, BLOCK))
-    else:
-        t = (load(block, step.variable * BLOCK, BLOCK) - step.threshold) * step.slope
-        t = where(t > -1.0, t, full(-1.0, BLOCK))  # NaN fails every comparison.
-        t = where(t < 1.0, t, full(1.0, BLOCK))
-        first = parent * (t * (t * t * 0.25 - 0.75) + 0.5)
+        return where(to_mask(rows_going_left(rules[step.rule], block)), 1.0, full(0.0, BLOCK))
+    t = (load(block, step.variable * BLOCK, BLOCK) - step.threshold) * step.slope
+    t = where(t > -1.0, t, full(-1.0, BLOCK))  # NaN fails every comparison.
+    t = where(t < 1.0, t, full(1.0, BLOCK))
+    return t * (t * t * 0.25 - 0.75) + 0.5
+
+
+@subroutine(forceinline=True, **_FUSED)
+def _divide(rules: np.ndarray, step: np.record, block: np.ndarray, shares: np.ndarray) -> Any:
+    """Store the shares of a step's two regions, and return them."""
+    parent = load(shares, step.parent_slot * BLOCK, BLOCK)
+    first = parent * _gate(rules, step, block)
     second = parent - first
     store(shares, step.slot * BLOCK, first)
     store(shares, (step.slot + 1) * BLOCK, second)
@@ -136,6 +141,36 @@ def count_rows(plan: Plan, blocks: np.ndarray, shares: np.ndarray, counts: np.nd
             first, second = _divide(plan.rules, plan.steps[place], blocks[number], shares)
             counts[plan.regions[place, 0]] += total(first)
             counts[plan.regions[place, 1]] += total(second)
+
+
+@kernel(**_FUSED)
+def sum_dependence(
+    plan: Plan,
+    values: np.ndarray,
+    mean_gates: np.ndarray,
+    blocks: np.ndarray,
+    shares: np.ndarray,
+    below: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """For one draw, add to `sums[block, variable, row]` what f loses if a step's gate is replaced by its mean.
+
+    `values` is as in `sum_regions`. `below` is room like `shares`, for each region's subtree at each row.
+    """
+    for number in range(len(blocks)):
+        for place in range(len(plan.steps)):
+            _divide(plan.rules, plan.steps[place], blocks[number], shares)
+            for side in range(2):
+                store(below, (plan.steps[place].slot + side) * BLOCK, full(values[place, side], BLOCK))
+        for place in range(len(plan.steps) - 1, -1, -1):
+            step = plan.steps[place]
+            gate, parent = _gate(plan.rules, step, blocks[number]), step.parent_slot * BLOCK
+            second = load(below, (step.slot + 1) * BLOCK, BLOCK)
+            contrast = load(below, step.slot * BLOCK, BLOCK) - second
+            store(below, parent, load(below, parent, BLOCK) + second + gate * contrast)
+            loss = load(shares, parent, BLOCK) * (gate - mean_gates[place]) * contrast
+            start = (number * sums.shape[1] + step.variable) * BLOCK
+            store(sums, start, load(sums, start, BLOCK) + loss)
 
 
 class Patches(NamedTuple):
