@@ -55,6 +55,7 @@ def test_scikit_learn_checks(estimator, check):
 
 def test_walking_the_exported_trees_gives_the_predictions(model, table):
     frame, y = table
+    frame["grade"] = pd.qcut(y + 3 * frame["noise"], 6, labels=list("fedcba"))
     trees = model.fit(frame, y).trees_to_frame()
     on_thresholds = trees.query("variable == 'dose' and threshold < inf")["threshold"].iloc[:10]
     frame.iloc[: len(on_thresholds), 0] = on_thresholds.to_numpy()

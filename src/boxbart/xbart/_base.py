@@ -170,6 +170,7 @@ class ForestEstimator(BaseEstimator, metaclass=ABCMeta):
         or, less `origin`, at most `threshold`, or is missing and `missing_left` is set; otherwise go to `right`.
         Where `width` is positive and the variable is not missing, go both ways: the share ½ − t (3 − t²) / 4 goes
         left, where t is (variable − `origin` − `threshold`) / `width`, clipped to [−1, 1].
+        There an ordered category counts as its place in the order, from 0.
         A draw of f is the sum of the `value`s reached, each times its share, and of the row's `effects_to_frame`.
         Where several forests make the prediction, a column names each node's; `forest` picks one.
         """

@@ -128,7 +128,7 @@ def _trees_frame(forest: Forest, columns: list[Column], draws: np.ndarray) -> pd
 
 def _left_categories(rule: Any, columns: list[Column]) -> tuple[str, ...] | None:
     column = columns[rule["variable"]]
-    if column.kind == "ordered":
+    if column.kind == "ordered" and rule["width"] == 0:
         return tuple(label for code, label in enumerate(column.labels) if code <= rule["threshold"])
     if column.kind == "category":
         goes_left = np.unpackbits(rule["categories"].view(np.uint8), bitorder="little")
