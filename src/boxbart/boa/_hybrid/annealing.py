@@ -7,10 +7,10 @@ import statistics
 from boxbart.boa._hybrid.archive import Archive
 from boxbart.boa._hybrid.strings import Task
 
-_WIDTH = 3
+_MAX_WIDTH = 16
 _FIRST_SWEEPS, _MAX_SWEEPS = 16, 8192
 # The share of the losing flips that is accepted at a run's start, in turn, and at its end.
-_HOT, _COLD = (0.02, 0.02, 0.07), 0.002
+_HOT, _COLD = (0.02, 0.04), 0.002
 _TRIED_ANYWAY = 0.05
 
 
@@ -38,7 +38,7 @@ class Chain:
         self._string, self._score = self.best, self.best_score = string, score
         self._order = self._rng.sample(range(archive.length), archive.length)
         self.gains = [math.inf] * archive.length
-        self._moves = 0
+        self._tries = self._moves = 0
         self._measured_at = [0] * archive.length
         # Recent squared changes of gains, and the moves over which they arose.
         self._squared_change = self._elapsed = 0.0
@@ -51,8 +51,10 @@ class Chain:
         # Each flip, with the lowest gain at which it will be accepted.
         waiting = [(variable, temperature * math.log(1 - random())) for variable in self._order]
         while waiting:
+            # Only one flip of a batch is made, so a batch is about as wide as the wait between moves.
+            width = min(2 + self._tries // (2 * self._moves + 2), _MAX_WIDTH)
             tried: list[tuple[int, float]] = []
-            while waiting and len(tried) < _WIDTH:
+            while waiting and len(tried) < width:
                 variable, threshold = waiting.pop()
                 doubt = -math.log(1 - random()) * volatility * math.sqrt(self._moves - measured_at[variable])
                 if not gains[variable] + doubt < threshold or random() < _TRIED_ANYWAY:
@@ -65,6 +67,7 @@ class Chain:
 
     def _measure(self, variable: int, score: float) -> float:
         gain = score - self._score
+        self._tries += 1
         if math.isfinite(change := gain - self.gains[variable]):
             self._squared_change += change * change
             self._elapsed += self._moves - self._measured_at[variable]

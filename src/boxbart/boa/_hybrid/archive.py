@@ -7,13 +7,16 @@ from collections import deque
 
 from boxbart.boa._hybrid.strings import Task
 
+# Sums of scores from here up could overflow, so they count as infinite wherever a model is fitted.
+HUGE = 1e250
 _POPULATION = 256
-_LONGEST_KEY = 64  # bytes
+_LONGEST_KEY = 32  # bytes
 
 
 class Archive:
-    def __init__(self, length: int, rng: random.Random) -> None:
+    def __init__(self, length: int, rng: random.Random, noisy: bool = False) -> None:
         self.length, self.rng = length, rng
+        self.noisy = noisy  # While it is, no score is kept, so every string is evaluated afresh.
         self.scores: dict[bytes, float] = {}
         self.evaluations = 0
         self.best, self.best_score = 0, -math.inf
@@ -24,7 +27,19 @@ class Archive:
     def key(self, string: int) -> bytes:
         """Integers make poor keys: Python gives flips that are 61 places apart the same hash."""
         packed = string.to_bytes(self._bytes, "little")
-        return packed if self._bytes <= _LONGEST_KEY else hashlib.sha256(packed).digest()
+        return packed if self._bytes <= _LONGEST_KEY else hashlib.blake2b(packed, digest_size=16).digest()
+
+    def record(self, string: int, score: float) -> None:
+        if not self.noisy:
+            self.scores[self.key(string)] = score
+        if score > self.best_score:
+            self.best, self.best_score = string, score
+
+    def score_of(self, string: int) -> float | None:
+        return self.scores.get(self.key(string))
+
+    def count_new(self, strings: list[int]) -> int:
+        return sum([self.key(string) not in self.scores for string in strings])
 
     def keep(self, string: int, score: float, share: bool = False) -> None:
         """Offer the population a string at which some part of the search came to rest."""

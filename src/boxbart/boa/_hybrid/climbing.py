@@ -6,7 +6,7 @@ import math
 from boxbart.boa._hybrid.archive import Archive
 from boxbart.boa._hybrid.strings import Task, members, set_of
 
-_WIDTH = 4
+_WIDTH = 8
 _JUMPS = 3
 _DRIFT_PATIENCE = 8
 _MOST_KICKED = 12
@@ -40,6 +40,8 @@ class Climber:
                 self._kicks_ahead += 1
                 yield from self._drift()
                 continue
+            else:
+                yield from self._exchange()
             if (yield from self._descend()):
                 self._kicks_ahead -= 1
             yield from self._drift()
@@ -114,6 +116,13 @@ class Climber:
                     suspects, score = half, halfway
             self._neutral ^= 1 << suspects[0]
             self.flipped[suspects[0]] = score
+
+    def _exchange(self) -> Task[None]:
+        """Make a flip that does little harm, with the best other one. This moves along a constraint."""
+        ranked = sorted(self._rng.sample(range(self._length), self._length), key=lambda v: -self.flipped[v])
+        losers = [variable for variable in ranked if self.flipped[variable] < self.score] or ranked
+        first = 1 << losers[int(self._rng.expovariate(0.5)) % len(losers)]
+        yield from self._take_best([self.string ^ (first | 1 << other) for other in ranked])
 
     def _kick(self, trials: int) -> Task[bool]:
         """Redraw the neutral variables together with a few of those whose flip did the least harm."""

@@ -77,7 +77,7 @@ class Pyramid:
 
     def run(self) -> Task[None]:
         tasks = (self._ascend() for _ in itertools.count())
-        yield from side_by_side(tasks, lambda: min(2 + self._finished // 8, 32))
+        yield from side_by_side(tasks, lambda: min(4 + self._finished // 4, 32))
 
     def _ascend(self) -> Task[None]:
         if self._archive.shared:

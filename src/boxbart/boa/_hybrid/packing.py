@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from boxbart.boa._hybrid.archive import Archive
+from boxbart.boa._hybrid.archive import HUGE, Archive
 from boxbart.boa._hybrid.strings import Task, set_of
 
 _DRAWS = 12
@@ -22,7 +22,7 @@ def pack(archive: Archive) -> Task[None]:
     length = archive.length
     drawn = [archive.rng.getrandbits(length) for _ in range(_DRAWS)]
     worst_score, worst = min(zip((yield drawn), drawn, strict=True))
-    if not math.isfinite(worst_score):
+    if not abs(worst_score) < HUGE:
         return
     outside = yield from _gains(worst, worst_score, length)
     removed = outside > 0
@@ -30,7 +30,7 @@ def pack(archive: Archive) -> Task[None]:
     (empty_score,) = yield [empty]
     values = yield from _gains(empty, empty_score, length)
     items = np.flatnonzero(values > 0).tolist()
-    if len(items) < 2 or not np.isfinite([values, outside]).all():
+    if len(items) < 2 or not (np.abs([values, outside]) < HUGE).all():
         return
 
     def fits(chosen: list[int]) -> Task[bool]:
@@ -44,8 +44,8 @@ def pack(archive: Archive) -> Task[None]:
     full = empty ^ set_of(items)
     penalties = yield from _gains(full, (yield [full])[0], length)
     # The penalty either replaces the objective or is subtracted from it.
-    for weights in (penalties, penalties + values):
-        if np.isfinite(weights).all():
+    if (np.abs(penalties) < HUGE).all():
+        for weights in (penalties, penalties + values):
             yield from _fill(items, values, np.maximum(weights, 1e-9 * values.max()), fits)
 
 
@@ -58,7 +58,7 @@ def _fill(
     items: list[int], values: np.ndarray, weights: np.ndarray, fits: Callable[[list[int]], Task[bool]]
 ) -> Task[None]:
     """Pack by value for weight until no more fits, then choose exactly among the items near that break."""
-    ranked = sorted(items, key=lambda item: weights[item] / values[item])
+    ranked = sorted(items, key=lambda item: float(weights[item]) / float(values[item]))
     taken = yield from _last_that_fits(len(ranked) + 1, lambda count: ranked[:count], fits)
     for size in _CORES:
         first = max(0, taken - size // 2)

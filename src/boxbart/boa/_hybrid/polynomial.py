@@ -35,6 +35,10 @@ class Polynomial:
         table = self._table[: len(self._rows)]
         return table[table["coefficient"] != 0]
 
+    def linked_to(self, variables: int) -> int:
+        """The other variables that share a term with one of these."""
+        return reduce(or_, (self.neighbours[variable] for variable in members(variables)), 0) & ~variables
+
     def supersets(self, term: int) -> list[int]:
         """The other terms that contain this one, smallest first."""
         candidates = min((self._containing[variable] for variable in members(term)), key=len)

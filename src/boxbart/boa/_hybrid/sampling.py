@@ -8,8 +8,8 @@ from boxbart.boa._growth import FIRST_POPULATION, renew_if_spent
 from boxbart.boa._hybrid.archive import Archive
 from boxbart.boa._hybrid.strings import Task, from_matrix
 from boxbart.boa._learner import EDGE
-from boxbart.boa.linkage import Linkage
 from boxbart.boa._state import Generation, State
+from boxbart.boa.linkage import Linkage
 from boxbart.boa.settings import Settings
 
 _BATCH = 64

@@ -4,7 +4,6 @@ The loop depends on nothing but its seed, its initial strings and the scores tha
 and restoring replays them. An *epoch* ends when the archive is full; the next starts afresh from the population.
 """
 
-import math
 import random
 import zlib
 from array import array
@@ -18,7 +17,7 @@ from boxbart.boa._hybrid.strings import Task, from_matrix, to_matrix
 
 EPOCH = 2**21  # evaluations
 _BATCH_BITS = 2**21
-_MAX_EMPTY_STEPS = 16
+_MAX_IDLE_STEPS = 64
 
 
 class Search:
@@ -35,6 +34,8 @@ class Search:
         """`initial` strings are evaluated first, except the leading ones whose `scores` are given."""
         self.length, self.noisy, self._seed = length, noisy, seed
         strings = [] if initial is None else from_matrix(np.asarray(initial))
+        self._pending: list[int] = []
+        self._answer: list[float] = []
         self._begin(0, strings, [] if scores is None else np.asarray(scores, float).tolist())
 
     def propose(self) -> np.ndarray:
@@ -65,6 +66,14 @@ class Search:
     def exact(self) -> bool:
         """The surrogate predicts new strings exactly, and its optimum has been evaluated."""
         return self._loop.surrogate is not None and self._loop.surrogate.exact
+
+    @property
+    def learning(self) -> bool:
+        """The surrogate is well under way, so a best score that has not moved for long is no reason to stop."""
+        surrogate = self._loop.surrogate
+        if surrogate is None or surrogate.exact:
+            return False
+        return surrogate.promise(self._loop.parts["surrogate"].spent) > 1
 
     def population(self) -> tuple[np.ndarray, np.ndarray]:
         """Distinct strings at which the search came to rest, best first, and their scores."""
@@ -113,51 +122,50 @@ class Search:
 
     def _begin(self, epoch: int, initial: list[int], scores: list[float]) -> None:
         self._epoch, self._initial, self._initial_scores = epoch, initial, scores
-        self._archive = Archive(self.length, random.Random(f"{self._seed} {epoch}"))
+        self._archive = Archive(self.length, random.Random(f"{self._seed} {epoch}"), self.noisy)
         self._log, self._checksum = array("d"), 0
         self._store(initial[: len(scores)], scores)
-        self._loop = Loop(self._archive, initial, self.noisy)
+        self._loop = Loop(self._archive, initial)
         self._batches = self._new_strings(self._loop.run())
         self._pending, self._answer = next(self._batches), []
 
     def _store(self, strings: list[int], scores: list[float]) -> None:
-        archive = self._archive
         for string, score in zip(strings, scores, strict=True):
-            key = archive.key(string)
-            self._checksum = zlib.crc32(key, self._checksum)
-            if not self.noisy:
-                archive.scores[key] = score
-            if score > archive.best_score:
-                archive.best, archive.best_score = string, score
+            self._archive.record(string, score)
+        if strings:
+            self._checksum = zlib.crc32(self._archive.key(strings[-1]), self._checksum)
 
     def _new_strings(self, loop: Task[None]) -> Task[None]:
-        """The loop's batches, less what the archive can answer, in pieces of a bounded size."""
-        archive, most = self._archive, max(1, _BATCH_BITS // self.length)
-        known, key, idle = archive.scores, archive.key, 0
+        """The loop's batches, less what the archive can answer."""
+        archive, known, idle = self._archive, self._archive.scores, 0
         yield []
         batch = next(loop)
         while True:
-            keys = [key(string) for string in batch]
-            new = (
-                batch
-                if self.noisy
-                else list({k: s for k, s in zip(keys, batch, strict=True) if k not in known}.values())
-            )
-            scores = []
-            for start in range(0, len(new), most):
-                scores += yield new[start : start + most]
-            idle = 0 if new else idle + 1
-            if idle > _MAX_EMPTY_STEPS:
+            if archive.noisy:
+                scores = yield from self._in_pieces(batch)
+            else:
+                keys = [archive.key(string) for string in batch]
+                new = {key: string for key, string in zip(keys, batch, strict=True) if key not in known}
+                yield from self._in_pieces(list(new.values()))
+                scores = [known[key] for key in keys]
+                idle = 0 if new else idle + 1
+            if not batch or idle > _MAX_IDLE_STEPS:
                 idle = 0
                 yield []
-            if self.length < 22 and 2 * len(known) >= 1 << self.length:
+            if 2 * len(known) >> self.length:
                 yield from self._the_rest()
-            batch = loop.send(scores if self.noisy else [known[k] for k in keys])
+            batch = loop.send(scores)
+
+    def _in_pieces(self, strings: list[int]) -> Task[list[float]]:
+        scores, most = [], _BATCH_BITS // self.length
+        for start in range(0, len(strings), most):
+            scores += yield strings[start : start + most]
+        return scores
 
     def _the_rest(self) -> Task[None]:
         """Once half of all strings are known, the search would mostly repeat itself. Nearest to the best first."""
         archive = self._archive
-        rest = [string for string in range(1 << self.length) if archive.key(string) not in archive.scores]
+        rest = [string for string in range(1 << self.length) if archive.score_of(string) is None]
         rest.sort(key=lambda string: (string ^ archive.best).bit_count())
         for start in range(0, len(rest), 16):
             yield rest[start : start + 16]

@@ -13,12 +13,13 @@ from boxbart.boa._random import uniform_at
 _MAX_WIDTH = 12
 
 
-def elimination_order(polynomial: Polynomial) -> tuple[list[int], list[int]]:
-    """Variables to eliminate, fewest neighbours first, and those that must be held fixed to keep tables small."""
+def elimination_order(polynomial: Polynomial) -> list[int]:
+    """Variables to eliminate, fewest neighbours first, for as long as the tables stay small."""
     neighbours = list(polynomial.neighbours)
     heap = [(linked.bit_count(), variable) for variable, linked in enumerate(neighbours)]
     heapq.heapify(heap)
-    order, fixed, done = [], [], set()
+    order: list[int] = []
+    done = set()
     while heap:
         degree, variable = heapq.heappop(heap)
         linked = neighbours[variable]
@@ -26,12 +27,12 @@ def elimination_order(polynomial: Polynomial) -> tuple[list[int], list[int]]:
             continue
         done.add(variable)
         if degree > _MAX_WIDTH:
-            return order, [variable, *(v for v in range(len(neighbours)) if v not in done)]
+            break
         order.append(variable)
         for other in members(linked):
             neighbours[other] = (neighbours[other] | linked) & ~(1 << other | 1 << variable)
             heapq.heappush(heap, (neighbours[other].bit_count(), other))
-    return order, fixed
+    return order
 
 
 def eliminate(terms: np.ndarray, order: list[int], flips: np.ndarray, ties: np.ndarray) -> None:

@@ -52,5 +52,6 @@ def side_by_side(tasks: Iterator[Task[Any]], width: Callable[[], int]) -> Task[N
             try:
                 running.append((task, task.send(scores[start : start + len(batch)])))
             except StopIteration:
-                pass
-            start += len(batch)
+                continue
+            finally:
+                start += len(batch)

@@ -5,26 +5,26 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from boxbart.boa._hybrid.archive import Archive
+from boxbart.boa._hybrid.archive import HUGE, Archive
 from boxbart.boa._hybrid.probing import Prober
 from boxbart.boa._hybrid.solving import Annealer, eliminate, elimination_order
 from boxbart.boa._hybrid.strings import Task, from_matrix, to_matrix
 
 _OPERATIONS_PER_EVALUATION = 8_000
-_ADVANCE = 8  # a model that predicts gets this many times its allowance so far, at once
+_ADVANCE = 4  # a model that predicts gets this many times its allowance so far, at once
 _OPERATIONS_PER_RUN = 50_000
 _MOST_OPERATIONS = 10**8  # between two batches, so that a time limit or Ctrl-C is noticed
 _MAX_TERMS = 200_000
 _MAX_FAILURES = 4
 _TRUSTED_STREAK = 64
 _CONVINCING = 50  # annealing runs that end at the same best value
-_STRAY_TERMS = 2  # false ones, which a later probe removes
 
 
 class Surrogate:
     def __init__(self, archive: Archive) -> None:
         self._archive, self._rng, self._length = archive, archive.rng, archive.length
         self.prober = Prober(archive, archive.best, archive.best_score)
+        self._base_score = archive.best_score
         self.streak = 0  # random strings in a row that were predicted exactly
         self._operations = 0
         self._sweeps = 64.0  # in the longest annealing runs
@@ -37,11 +37,14 @@ class Surrogate:
     @property
     def exact(self) -> bool:
         solved = self._solved_changes == self.prober.changes and self._optimum_holds
-        return solved and self.streak >= _TRUSTED_STREAK
+        is_clean = not (self.prober.failures or self.prober.precision.scatter)
+        return solved and is_clean and self.streak >= _TRUSTED_STREAK
 
     @property
     def hopeless(self) -> bool:
-        return self.prober.failures >= _MAX_FAILURES or len(self.prober.polynomial.coefficients) > _MAX_TERMS
+        if self.prober.failures >= _MAX_FAILURES or not abs(self._base_score) < HUGE:
+            return True
+        return len(self.prober.polynomial.coefficients) > _MAX_TERMS
 
     def links(self) -> np.ndarray:
         if self._links[0] != self.prober.changes:
@@ -51,26 +54,28 @@ class Surrogate:
     def promise(self, spent: float) -> float:
         """How strong a claim on evaluations the learning has, after `spent` of them."""
         prober = self.prober
-        affordable = spent < 100 + 3 * self._length + 250 * prober.swept + 0.6 * prober.swept**2
+        reached = max(prober.swept, prober.linked.bit_count())
+        affordable = spent < 100 + 3 * self._length + 300 * reached + 0.6 * reached**2
         finished = self.streak > 200 + spent / 4
-        if finished or self.hopeless or not affordable or len(prober.tangled_terms) > _STRAY_TERMS:
+        if finished or self.hopeless or not affordable:
             return 0
-        return 1.5 if len(prober.high_terms) > _STRAY_TERMS else 40
+        if prober.tangled:
+            return 0.5 if prober.swept == self._length else 0
+        # A dense function takes so long to learn that a budget may end first.
+        return 3 if len(prober.polynomial.coefficients) > 30 * self._length else 40
 
     def run(self) -> Task[None]:
-        prober = self.prober
-        yield from prober.measure_singles()
-        yield from prober.sweep()
+        yield from self.prober.sweep()
         while True:
+            yield from self.prober.in_lanes(self._tests())
             yield from self._try_optimum()
-            yield from prober.in_lanes(self._tests())
 
     def _tests(self) -> Iterator[Task[None]]:
         """Random strings to predict, until it is time to look at the optimum again."""
-        due = 1.15 * self._archive.evaluations
+        due = 1.25 * self._archive.evaluations
         for _ in range(self._archive.evaluations):
             changed = self._solved_changes != self.prober.changes
-            if self._archive.evaluations > due or (changed and self.streak == 8):
+            if self._archive.evaluations > due or (changed and self.streak >= 8):
                 return
             yield self._test()
 
@@ -90,17 +95,18 @@ class Surrogate:
         (probe,) = from_matrix((yield from self._optimum())[None])
         (score,) = yield [prober.base ^ probe]
         self._archive.keep(prober.base ^ probe, score, share=True)
-        yield from prober.in_lanes(iter([prober.explain(probe, most=4)]))
+        probes = {probe, self._archive.best ^ prober.base}
+        yield from prober.in_lanes(prober.explain(probe, most=4) for probe in sorted(probes))
         self._optimum_holds = self._solved_changes == prober.changes
 
     def _optimum(self) -> Task[np.ndarray]:
         polynomial = self.prober.polynomial
         terms = polynomial.terms()
-        order, fixed = elimination_order(polynomial)
-        self._proven = not fixed
+        order = elimination_order(polynomial)
+        self._proven = len(order) == self._length
         flips = np.zeros(self._length, np.uint8) if self._proven else (yield from self._anneal(terms))
         ties = np.random.default_rng(self._rng.getrandbits(63)).uniform(-1, 1, self._length)
-        eliminate(terms, order, flips, ties * self.prober.tolerance)
+        eliminate(terms, order, flips, ties * self.prober.precision.rounding)
         return flips
 
     def _anneal(self, terms: np.ndarray) -> Task[np.ndarray]:
@@ -113,16 +119,16 @@ class Surrogate:
         if self.streak:
             self._trusted_at = self._trusted_at or evaluations
         allowance = _OPERATIONS_PER_EVALUATION * (evaluations + _ADVANCE * self._trusted_at)
-        confirmations = 0
+        confirmations, tolerance = 0, self.prober.precision.smallest_term
         while self._operations < allowance and confirmations < _CONVINCING:
             flips = to_matrix([self._rng.getrandbits(self._length)], self._length)[0]
             hot = 0.5 * small * (1.5 * typical / small) ** self._rng.random()
             sweeps = math.ceil(self._sweeps / 16 ** self._rng.random())
             value, operations = annealer.run(flips, sweeps, hot, small / 8, self._rng.getrandbits(63))
             self._operations += operations + _OPERATIONS_PER_RUN
-            if value > best_value + self.prober.tolerance:
+            if value > best_value + tolerance:
                 confirmations = 0
-            if value >= best_value - self.prober.tolerance:
+            if value >= best_value - tolerance:
                 best, best_value = flips, value
                 confirmations += 1
             self._sweeps = min(
