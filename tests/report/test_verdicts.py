@@ -60,7 +60,7 @@ def test_a_mean_does_not_hide_a_setting_that_says_otherwise():
     cells = Cells({"base": noise, "a": noise + 1, "b": noise + 1, "c": noise - 0.5}, ratios=False)
     overall, exception = cells.check("it", {name: difference(name, "base") for name in "abc"}, lower=0)
     assert (overall.outcome, exception.outcome) == ("passes", "fails")
-    assert exception.evidence == "the same comparison at c (-0.500)"
+    assert exception.evidence == "the same comparison goes against the claim at c (-0.500)"
 
 
 def changed(designs, column, expression):

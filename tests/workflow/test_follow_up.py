@@ -50,11 +50,11 @@ def legend(figure):
 
 def test_the_tutorial_puts_each_addition_beside_the_papers_methods(tmp_path):
     study = follow_the_tutorial(tmp_path / "follow up")
-    assert {"most_copies", "c = s"} <= legend(made(study, "boa-fig10"))
+    assert {"most_copies", "s-penalty"} <= legend(made(study, "boa-fig10"))
     assert {"ranking, K2", "tournament, K2"} <= legend(made(study, "boa-fig6"))
 
     family = made(study, "boa-linkage").set_index(["problem", "penalty"]).loc["hidden_blocks, l = 18"]
-    assert family.loc[["most_copies", "c = s"], "MSA"].between(0.3, 1).all()
+    assert family.loc[["most_copies", "s-penalty"], "MSA"].between(0.3, 1).all()
 
     found = pd.read_csv(study.folder / "reports/smoke/tables/user-problems.csv")
     assert set(found["problem"]) == {"knapsack", "hidden_blocks", "trap-5 (built in)"}

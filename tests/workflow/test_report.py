@@ -7,9 +7,11 @@ import shutil
 import subprocess
 import sys
 from html import unescape
+from pathlib import Path
 
 import pandas as pd
 import pytest
+from report.typeset import overfull_boxes
 from workflow.harness import CHECKOUT, Study
 
 from boxbart.report.catalog import ITEMS
@@ -34,11 +36,25 @@ addEventListener("load", () => {
       [...claim.querySelectorAll(":scope li .verdict")].map((conclusion) => conclusion.textContent),
     ]),
   };
-  const filter = document.getElementById("score-text");
-  filter.value = "fig 16";
-  filter.dispatchEvent(new Event("input", { bubbles: true }));
-  document.querySelectorAll("#scorecard th")[4].click();
-  seen.filtered = shown().map((row) => [row.cells[1].textContent, Number(row.cells[4].textContent.replace(",", ""))]);
+  const form = document.querySelector(".filters");
+  const filter = (values) => {
+    for (const control of form.querySelectorAll("input, select")) control.value = values[control.name] ?? "";
+    form.dispatchEvent(new Event("input", { bubbles: true }));
+    return shown().map((row) => row.cells[0].textContent);
+  };
+  seen.typed = filter({ words: "Fig 10 s=2" });
+  seen.chosen = filter({ paper: "BOA 2011", item: "Fig 10" });
+  filter({ item: "Fig 16" });
+  document.querySelectorAll("#scorecard th")[2].click();
+  seen.peaks = shown().map((row) => Number(row.cells[2].textContent.replace(",", "")));
+  filter({ verdict: "differs" });
+  dispatchEvent(new PageTransitionEvent("pageshow"));
+  seen.restored = [form.elements.verdict.value, shown().length];
+  seen.diagnosed = shown().filter((row) => row.querySelector("a[href*=diagnosis]")).length;
+  seen.verdictInView = shown().every((row) => row.querySelector(".verdict").getBoundingClientRect().right < innerWidth);
+  scrollTo(0, 5000);
+  seen.contentsTop = document.querySelector("nav").getBoundingClientRect().top;
+  seen.cards = [...document.querySelectorAll(".card h2")].map((heading) => heading.textContent);
   document.title = JSON.stringify(seen);
 });
 </script>
@@ -55,6 +71,13 @@ def report(smoke_run):
 
 def boxbart(folder, *arguments):
     return Study(folder).call([sys.executable, "-m", "boxbart", *arguments])
+
+
+def as_typed_in_a_checkout(study, command):
+    """Give the command to a shell, beside the workflow's files and with the environment activated."""
+    for name in ("Snakefile", "workflow", "config", "profiles", "data/published"):
+        (study.folder / name).symlink_to(CHECKOUT / name)
+    study.call(["sh", "-c", f'PATH="$0:$PATH"; {command}', Path(sys.executable).parent])
 
 
 def test_the_page_works_in_a_narrow_browser_and_fetches_nothing(report, require, tmp_path):
@@ -79,30 +102,37 @@ def test_the_page_works_in_a_narrow_browser_and_fetches_nothing(report, require,
     seen = json.loads(unescape(re.search("<title>(.*?)</title>", dom)[1]))
 
     assert (seen["errors"], seen["broken"], seen["fetched"], seen["overflow"]) == ([], 0, [], False)
-    assert not re.search(r'(src|href)="(https?:)?//|url\((?!#)|@import', page)
+    assert not re.search(r'(src|<link[^>]* href)="(https?:)?//|url\((?!#)|@import', page)
     assert seen["images"] == len(list(report.glob("figures/*.png")))
     assert len(seen["ids"]) == len(set(seen["ids"]))
-    assert [to for to in seen["links"] if not (to[1:] in seen["ids"] or (report / to).is_file())] == []
-    assert seen["all"] == len(pd.read_csv(report / "scorecard.csv"))
+    local = [to for to in seen["links"] if to != "https://github.com/JingyuHe/XBART"]
+    assert [to for to in local if not (to[1:] in seen["ids"] or (report / to).is_file())] == []
+    scores = pd.read_csv(report / "scorecard.csv")
+    assert seen["all"] == len(scores)
     assert {paper for paper, _ in seen["claims"]} == {"BOA 2011", "XBART 2019", "XBART 2023"}
     for _, conclusions in seen["claims"]:
         assert conclusions
         assert set(conclusions) <= {"passes", "fails", "inconclusive", "not run"}
-    peaks = [published for item, published in seen["filtered"] if item == "Fig 16"]
-    assert len(peaks) == 14
-    assert peaks == sorted(peaks)
-    assert len(seen["filtered"]) < seen["all"] / 4
+    assert [card.partition(" No verdict")[0] for card in seen["cards"]] == [
+        "BOA 2011",
+        "XBART 2019",
+        "XBART 2023",
+    ]
+
+    figure10 = scores[scores["item"] == "Fig 10"]
+    assert len(seen["chosen"]) == len(figure10)
+    assert len(seen["typed"]) == figure10["setting"].str.endswith("s=2").sum() > 0
+    assert len(seen["peaks"]) == 14
+    assert seen["peaks"] == sorted(seen["peaks"])
+    differing = (scores["verdict"] == "differs").sum()
+    assert (seen["restored"], seen["diagnosed"]) == (["differs", differing], differing)
+    assert (seen["verdictInView"], seen["contentsTop"]) == (True, 0)
 
 
-def test_the_latex_tables_compile(report, require, tmp_path):
+def test_the_latex_tables_fit_a_default_article(report, require, tmp_path):
     require(shutil.which("pdflatex"), "pdflatex")
     tables = [file.read_text(encoding="utf-8") for file in sorted(report.glob("tables/*.tex"))]
-    preamble = r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{array,booktabs,longtable}"
-    (tmp_path / "all.tex").write_text("\n".join([preamble, r"\begin{document}", *tables, r"\end{document}"]))
-    done = subprocess.run(
-        ["pdflatex", "-halt-on-error", "-draftmode", "all.tex"], cwd=tmp_path, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout[-2000:]
+    assert overfull_boxes(tables, tmp_path) == []
     assert len(tables) > 10
 
 
@@ -131,10 +161,11 @@ def test_the_command_under_an_item_rebuilds_it_with_the_users_changes(smoke_run,
     study = Study(shutil.copytree(smoke_run, tmp_path / "copy"), designs={"boa_hierarchy": {"replicates": 2}})
     study.run("boa")
     page = (study.folder / "reports/smoke/boa.html").read_text(encoding="utf-8")
-    figure, *options = re.search(r"<code>snakemake (\S+boa-fig17.pdf .*?)</code>", page)[1].split()
+    figure = "reports/smoke/figures/boa-fig17.pdf"
+    command = unescape(re.search(r'<figure id="boa-fig17">.*?<code>(.*?)</code>', page, re.DOTALL)[1])
     drawn = (study.folder / figure).read_bytes()
     (study.folder / figure).unlink()
-    boxbart(study.folder, "reproduce", figure, *options)
+    as_typed_in_a_checkout(study, command)
     assert (study.folder / figure).read_bytes() == drawn != (smoke_run / figure).read_bytes()
 
 

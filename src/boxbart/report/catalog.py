@@ -4,12 +4,12 @@ import math
 import re
 from importlib import import_module
 
-from boxbart.report import benchmarks, boa, defaults, xbart
+from boxbart.report import benchmarks, boa, defaults, findings, xbart
 from boxbart.report.items import Item, Section
 
-_KINDS = ("replication", "extension", "user", "benchmark")
+_KINDS = ("replication", "extension", "user", "benchmark", "summary")
 SECTIONS = sorted(
-    (*boa.SECTIONS, *xbart.SECTIONS, *defaults.SECTIONS, *benchmarks.SECTIONS),
+    (*boa.SECTIONS, *xbart.SECTIONS, *defaults.SECTIONS, *benchmarks.SECTIONS, findings.SECTION),
     key=lambda section: _KINDS.index(section.kind),
 )
 

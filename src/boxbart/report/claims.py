@@ -7,12 +7,12 @@ from typing import NamedTuple, Self
 import pandas as pd
 
 from boxbart.report.items import Results
+from boxbart.report.papers import PAPERS
 from boxbart.study.scorecard import NOT_RUN
 from boxbart.study.statistics import Bounded
 
 HOLDS, PARTLY, REFUTED, INCONCLUSIVE = "holds", "holds in part", "does not hold", "inconclusive"
 PASSES, FAILS = "passes", "fails"
-PAPERS = {"boa": "BOA 2011", "xbart2019": "XBART 2019", "xbart2023": "XBART 2023"}
 
 
 class Check(NamedTuple):
@@ -57,6 +57,16 @@ def outcome(found: Bounded, lower: float = -math.inf, upper: float = math.inf) -
     return FAILS if found.high <= lower or found.low >= upper else INCONCLUSIVE
 
 
+def conclusion(found: Bounded, lower: float = -math.inf, upper: float = math.inf) -> str:
+    """The outcome in words, to follow a statement of what was found."""
+    if math.isinf(lower) or math.isinf(upper):
+        needed = f"below {upper:g}" if math.isinf(lower) else f"above {lower:g}"
+    else:
+        needed = f"between {lower:g} and {upper:g}"
+    words = {PASSES: f"{needed}, as claimed", FAILS: f"but the claim needs it {needed}"}
+    return words.get(outcome(found, lower, upper), f"too uncertain to say that it is {needed}")
+
+
 def verdict(checks: Sequence[Check]) -> str:
     outcomes = {check.outcome for check in checks}
     if outcomes <= {NOT_RUN}:
@@ -72,5 +82,5 @@ def judge(claims: Sequence[Claim], results: Results) -> pd.DataFrame:
     for number, claim in enumerate(claims, start=1):
         checks = list(claim.checks(results))
         evidence = "\n".join(f"{check.outcome.capitalize()}: {check.evidence}." for check in checks)
-        rows.append((number, claim.statement, verdict(checks), evidence, PAPERS[claim.paper]))
+        rows.append((number, claim.statement, verdict(checks), evidence, PAPERS[claim.paper].name))
     return pd.DataFrame(rows, columns=["number", "claim", "verdict", "evidence", "paper"])

@@ -11,7 +11,7 @@ from boxbart.report.settings import Shown
 from boxbart.study import store
 from boxbart.study.registry import EXPERIMENTS
 
-Kind = Literal["figure", "table", "claims", "scores"]
+Kind = Literal["figure", "table", "claims", "scores", "findings"]
 
 
 @dataclass(frozen=True)
@@ -111,12 +111,8 @@ class Section:
     introduction: str
     modules: tuple[str, ...]
     """Where its items are declared."""
-    kind: Literal["replication", "extension", "user", "benchmark"] = "replication"
+    kind: Literal["replication", "extension", "user", "benchmark", "summary"] = "replication"
     assumptions: tuple[str, ...] = ()
-    headline: str = ""
-    """The heading of its card in the page's summary. Without one it has no card."""
-    caveat: str = ""
-    """What a reader of that card must know."""
 
 
 def modules_in(package: str, *names: str) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from boxbart.report.catalog import ITEMS, SECTIONS, items_of
 from boxbart.report.items import Item, Results, Section
+from boxbart.report.scale_note import scale_note
 from boxbart.study.freshness.fingerprint import fingerprint
 from boxbart.study.plan import Plan
 from boxbart.study.xbart.data.user import notes_file
@@ -71,14 +72,7 @@ class Layout:
         return fingerprint(ITEMS[name].function).digest + fingerprint("boxbart.report.render:render").digest
 
     def scale_note(self, name: str) -> str:
-        """The end of the item's caption: what this run left out of the full protocol."""
-        needs, scale = ITEMS[name].needs, self.plan.config.scale.capitalize()
-        notes = {design: note for design in needs if (note := self.plan.departures(design))}
-        if not notes:
-            return f"{scale} scale: nothing is left out." if needs else "The same at every scale."
-        if len(needs) == 1:
-            return f"{scale} scale: {notes[needs[0]]}."
-        return f"{scale} scale. " + " ".join(f"In {design}: {note}." for design, note in notes.items())
+        return scale_note(self.plan, ITEMS[name].needs)
 
     def _rendered(self, section: Section) -> list[Item]:
         """Claims and scores can say "not run" themselves; other items need rows from some design."""

@@ -23,8 +23,6 @@ def outline(layout: Layout, page: str, arguments: str) -> dict[str, Any]:
             {
                 "title": section.title,
                 "kind": section.kind,
-                "headline": section.headline,
-                "caveat": section.caveat,
                 "introduction": section.introduction,
                 "assumptions": list(section.assumptions),
                 "contents": [

@@ -1,8 +1,6 @@
 """Assemble the rendered items into one self-contained page."""
 
-import base64
 import json
-from collections import Counter
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -10,6 +8,8 @@ from typing import Any
 import jinja2
 import pandas as pd
 
+from boxbart.report import labels, summary, tables
+from boxbart.report.papers import PAPERS
 from boxbart.report.render import write_text
 from boxbart.report.rule_graph import RULE_GRAPH_FILE
 from boxbart.study import scorecard, store
@@ -19,14 +19,19 @@ _PROVENANCE = ["unit", "machine", "unit_seconds", "carried_from"]
 
 def assemble(outline: dict[str, Any], output: str) -> None:
     folder = Path(output).parent
-    for section in outline["sections"]:
-        for item in section["contents"]:
-            item |= _load(item, folder)
-        for kind in ("claims", "scores"):
-            section[kind] = [
-                row for item in section["contents"] if item["kind"] == kind for row in item["records"]
-            ]
-            section[f"{kind}_tally"] = Counter(row["verdict"] for row in section[kind])
+    items = [item | _load(item) for section in outline["sections"] for item in section["contents"]]
+    loaded = {item["name"]: item for item in items}
+    sections = [
+        section | {"contents": [loaded[item["name"]] for item in section["contents"]]}
+        for section in outline["sections"]
+    ]
+    records = {
+        kind: [row for item in items if item["kind"] == kind for row in item["records"]]
+        for kind in ("claims", "scores", "findings")
+    }
+    diagnoses = [row for item in items if item["name"].endswith("-diagnosis") for row in item["records"]]
+    summary.link_diagnoses(records["scores"], diagnoses)
+    papers = [paper.name for paper in PAPERS.values()]
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("boxbart.report"),
         autoescape=True,
@@ -37,21 +42,28 @@ def assemble(outline: dict[str, Any], output: str) -> None:
     page = templates.get_template("page.html").render(
         outline | _compute_used(outline["designs"], folder),
         rule_graph=json.loads((folder / RULE_GRAPH_FILE).read_text(encoding="utf-8")),
-        tolerances=scorecard.TOLERANCES,
+        sections=sections,
+        items=items,
+        cards=summary.cards(records, outline["scale"]),
+        own_findings=[row for row in records["findings"] if row["topic"] not in papers],
+        scores=records["scores"],
+        tolerances={labels.cell("quantity", name): rule for name, rule in scorecard.TOLERANCES.items()},
+        dash=tables.DASH,
+        # Only a reference has a commit, and its place is in the checkout.
+        beside_code="commit" in outline or (folder / "../../src/boxbart").is_dir(),
         version=version("boxbart"),
     )
     write_text(output, page)
 
 
-def _load(item: dict[str, Any], folder: Path) -> dict[str, Any]:
-    if item["entry"] is None:
-        return {}
-    loaded = json.loads(Path(item["entry"]).read_text(encoding="utf-8"))
-    if item["kind"] == "figure":
-        loaded["image"] = base64.b64encode((folder / "figures" / f"{item['name']}.png").read_bytes()).decode()
-    elif item["kind"] != "table":
-        loaded["records"] = [dict(zip(loaded["columns"], row, strict=True)) for row in loaded["rows"]]
-    return loaded
+def _load(item: dict[str, Any]) -> dict[str, Any]:
+    """The item's entry. Its `records` are its rows by column, each with the anchor that it has on the page."""
+    loaded = json.loads(Path(item["entry"]).read_text(encoding="utf-8")) if item["entry"] else {}
+    records = [
+        dict(zip(loaded["columns"], row, strict=True)) | {"anchor": f"{item['name']}-{number}"}
+        for number, row in enumerate(loaded.get("rows", []), start=1)
+    ]
+    return loaded | {"records": records}
 
 
 def _compute_used(designs: list[dict[str, Any]], folder: Path) -> dict[str, Any]:

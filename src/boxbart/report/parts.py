@@ -11,8 +11,10 @@ import pandas as pd
 from boxbart.report import style
 from boxbart.report.items import Item, Results
 from boxbart.report.settings import DESIGN, Departures, worded
+from boxbart.study.wording import phrase
 
 USUAL = "as usual"
+_MOST_LISTED = 8
 
 
 class Part(NamedTuple):
@@ -86,7 +88,12 @@ def _make(item: Item, results: Results) -> tuple[Any, str]:
         designs = [design for design in item.needs if name in results.settings(design)]
         values = sorted({value for design in designs for value in results[design][name].dropna()})
         if len(values) > 1:
-            averaged.append(f"{name} = {', '.join(map(worded, values))}")
+            few = len(values) <= _MOST_LISTED
+            averaged.append(
+                phrase(name, values, "and")
+                if few
+                else f"{len(values)} values of “{name}”".replace("values of “data”", "data sets")
+            )
     return content, caption + f" Averages run over {'; '.join(averaged)}." * bool(averaged)
 
 

@@ -1,16 +1,33 @@
-"""One data frame as CSV, LaTeX and the cells of the page. Text stays text in each."""
+"""One data frame as CSV, and as the cells that the page and LaTeX show. Text stays text in each."""
 
+from math import nan
 from numbers import Integral, Real
+from typing import Any, NamedTuple
 
 import pandas as pd
-from pylatexenc.latexencode import unicode_to_latex
 
-from boxbart.study.scorecard import NOT_RUN
+from boxbart.report import labels
+
+STANDARD_ERROR = " (standard error)"
+"""A column whose name ends so is shown after the means in the column that it names."""
+LOWEST = "lowest mean"
+"""This column names each row's best one, and is shown as bold type there."""
+DASH = "–"
 
 _GAP = "gap"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_WRAP_CHARACTERS = 22
-_TEXT_SHARE_OF_LINE = 0.9
+
+
+class Display(NamedTuple):
+    """A table as people read it."""
+
+    columns: list[str]
+    numeric: list[bool]
+    rows: list[list[str]]
+    best: list[int | None]
+    """For each row, the column to mark."""
+    keys: int
+    """How many columns at the left name a row."""
 
 
 def display(value: object) -> str:
@@ -28,19 +45,47 @@ def display(value: object) -> str:
 
 
 def with_gaps_not_run(table: pd.DataFrame) -> pd.DataFrame:
-    """Readers see "not run" in the table's empty cells. In the CSV they stay empty, so that numbers stay numbers."""
+    """Readers see a dash in the table's empty cells. In the CSV they stay empty, so that numbers stay numbers."""
     marked = table.copy()
-    marked.attrs[_GAP] = NOT_RUN
+    marked.attrs[_GAP] = DASH
     return marked
 
 
-def display_rows(table: pd.DataFrame) -> list[list[str]]:
-    gap = table.attrs.get(_GAP, "")
-    return [[display(value) or gap for value in row] for row in table.astype(object).itertuples(index=False)]
+def displayed(table: pd.DataFrame) -> Display:
+    table, gap = table.rename(columns=str), table.attrs.get(_GAP, "")
+    names = [name for name in table if name != LOWEST and not name.endswith(STANDARD_ERROR)]
+    records = table.astype(object).to_dict("records")
+    measured = [table[name].dtype.kind == "f" and name != "κ" for name in names]
+    return Display(
+        [labels.header(name) for name in names],
+        [table[name].dtype.kind in "iuf" for name in names],
+        [[_cell(record, name) or gap for name in names] for record in records],
+        [names.index(record[LOWEST]) if record.get(LOWEST) in names else None for record in records],
+        max(measured.index(True), 1) if any(measured) else 1,
+    )
 
 
-def numeric_columns(table: pd.DataFrame) -> list[bool]:
-    return [dtype.kind in "iuf" for dtype in table.dtypes]
+def legend(shown: Display) -> str:
+    """What the table's marks mean, for the end of its caption."""
+    cells = [cell for row in shown.rows for cell, number in zip(row, shown.numeric, strict=True) if number]
+    marks = {
+        " After ± comes the standard error over replicates, where there are several.": any(
+            "±" in cell for cell in cells
+        ),
+        " Bold marks the lowest mean among the methods that ran all of a row's replicates.": any(shown.best),
+        " A dash marks a cell that was not run.": DASH in cells,
+    }
+    return "".join(sentence for sentence, used in marks.items() if used)
+
+
+def _cell(record: dict[Any, Any], name: str) -> str:
+    text, error = labels.cell(name, display(record[name])), record.get(name + STANDARD_ERROR, nan)
+    if pd.isna(error) or not text:
+        return text
+    if "e" in text:
+        return f"{text} ± {error:.1e}"
+    decimals = len(text.partition(".")[2])
+    return f"{text} ± {error:,.{decimals + (0 < error < 0.5 / 10**decimals)}f}"
 
 
 def to_csv(table: pd.DataFrame) -> str:
@@ -50,43 +95,3 @@ def to_csv(table: pd.DataFrame) -> str:
 def _inert(value: object) -> object:
     """Spreadsheets run text that looks like a formula, unless an apostrophe leads it."""
     return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
-
-
-def to_latex(table: pd.DataFrame, caption: str) -> str:
-    rows = display_rows(table)
-    lines = [
-        r"% Needs \usepackage[T1]{fontenc} and \usepackage{array,booktabs,longtable}",
-        r"{\footnotesize\setlength{\tabcolsep}{3pt}",
-        rf"\begin{{longtable}}{{{_column_formats(table, rows)}}}",
-        rf"\caption{{{_escape(caption)}}}\\",
-        r"\toprule",
-        _latex_row([str(name) for name in table.columns]),
-        r"\midrule\endhead",
-        *map(_latex_row, rows),
-        r"\bottomrule",
-        r"\end{longtable}}",
-    ]
-    return "\n".join(lines) + "\n"
-
-
-def _column_formats(table: pd.DataFrame, rows: list[list[str]]) -> str:
-    """Columns share the line by their content, so that long text and headers wrap."""
-    widths = []
-    for index, name in enumerate(table.columns):
-        longest = max((len(row[index]) for row in rows), default=0)
-        wrapped = min(longest, _WRAP_CHARACTERS + longest // 8)
-        widths.append(max(wrapped, *map(len, str(name).split() or [""])) + 2)
-    line = max(sum(widths) / _TEXT_SHARE_OF_LINE, 100)
-    return "".join(
-        rf">{{\ragged{'left' if numeric else 'right'}\arraybackslash}}p{{{width / line:.3f}\linewidth}}"
-        for width, numeric in zip(widths, numeric_columns(table), strict=True)
-    )
-
-
-def _latex_row(cells: list[str]) -> str:
-    # The braces keep a leading [ or * from being read as an argument of the \\ before it.
-    return "{}" + " & ".join(map(_escape, cells)) + r" \\"
-
-
-def _escape(text: str) -> str:
-    return unicode_to_latex(" ".join(text.split()), unknown_char_policy="unihex", unknown_char_warning=False)

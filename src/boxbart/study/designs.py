@@ -1,4 +1,4 @@
-"""From a design's grids to its cells, and what a run left out of the full protocol."""
+"""From a design's grids to its cells."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -40,75 +40,14 @@ def all_cells(config: Config, name: str) -> list[tuple[Cell, int]]:
     try:
         found = [
             (model.model_validate(settings, context=config), _replicates(config, design, settings))
-            for settings in _settings(config, name)
+            for settings in settings_of(config, name)
         ]
     except ValidationError as error:
         raise explain(error, f"designs.{name}.", [model]) from None
     return list({cell.model_dump_json(): (cell, replicates) for cell, replicates in found}.values())
 
 
-def departures(config: Config, protocol: Config, name: str) -> str:
-    """How the design differs from the full protocol, in words. Empty if it does not."""
-    if name not in protocol.designs:
-        return ""
-    ours, full = list(_settings(config, name)), list(_settings(protocol, name))
-    if not ours:
-        return "not run" if full else ""
-    design = config.designs[name]
-    notes = list(_changed_replicates(config, design, ours, protocol.designs[name].replicates))
-    if full:
-        notes += [*_changed_settings(ours, full), *_skipped_combinations(config, design, full)]
-    methods = dict.fromkeys(settings.get("method") for settings in ours)
-    changed = [m.label for key, m in protocol.methods.items() if key in methods and m != config.methods[key]]
-    if changed:
-        notes.append(f"other settings for {', '.join(changed)}")
-    return "; ".join(notes)
-
-
-def _changed_replicates(
-    config: Config, design: Design, ours: list[dict[str, Any]], wanted: int
-) -> Iterator[str]:
-    def counted(replicates: int) -> str:
-        return f"{replicates} replicate{'s' * (replicates > 1)}"
-
-    if design.replicates != wanted:
-        yield f"{counted(design.replicates)} instead of {wanted}"
-    for fewer in design.fewer:
-        if fewer.replicates < design.replicates and (where := _matched(config, ours, fewer.where)):
-            yield f"{counted(fewer.replicates)} where {where}"
-
-
-def _changed_settings(ours: list[dict[str, Any]], full: list[dict[str, Any]]) -> Iterator[str]:
-    if len(ours) < len(full):
-        yield f"{len(ours)} of {len(full)} settings"
-    for key in dict.fromkeys(key for settings in full + ours for key in settings):
-        kept, wanted = _levels(ours, key), _levels(full, key)
-        lost = ", ".join(level for level in wanted if level not in kept)
-        added = ", ".join(level for level in kept if level not in wanted)
-        if added:
-            yield f"{key} = {added}" + (f" instead of {lost}" if lost else "")
-        elif lost:
-            yield f"without {key} = {lost}"
-
-
-def _skipped_combinations(config: Config, design: Design, full: list[dict[str, Any]]) -> Iterator[str]:
-    """A rule on one setting removes a whole level, which `_changed_settings` names."""
-    for rule in design.skip:
-        if len(rule) > 1 and (where := _matched(config, full, rule)):
-            yield f"none where {where}"
-
-
-def _matched(config: Config, settings: list[dict[str, Any]], rule: dict[str, Any]) -> str:
-    """The levels that the rule picks out, in words. Empty if it matches nothing."""
-    matched = [one for one in settings if matches(config, one, rule)]
-    return " and ".join(f"{key} = {', '.join(_levels(matched, key))}" for key in rule if matched)
-
-
-def _levels(settings: list[dict[str, Any]], key: str) -> list[str]:
-    return list(dict.fromkeys(str(one[key]) for one in settings if key in one))
-
-
-def _settings(config: Config, name: str) -> Iterator[dict[str, Any]]:
+def settings_of(config: Config, name: str) -> Iterator[dict[str, Any]]:
     design = config.designs[name]
     for grid in design.grids if design.replicates else []:
         factors = design.shared | grid | design.override

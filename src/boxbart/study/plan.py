@@ -9,6 +9,7 @@ from typing import Any
 
 from boxbart.study import designs
 from boxbart.study.config import Config, load_config
+from boxbart.study.departures import departures
 from boxbart.study.freshness import modules, reads
 from boxbart.study.registry import EXPERIMENTS
 from boxbart.study.seeds import digest
@@ -52,10 +53,7 @@ class Plan:
 
     def departures(self, design: str) -> str:
         if design not in self._departures:
-            absent = designs.missing_libraries(self.config, design)
-            notes = [designs.departures(self.config, self.protocol, design)]
-            notes += [f"without {library}, which is not installed" for library in absent]
-            self._departures[design] = "; ".join(filter(None, notes))
+            self._departures[design] = departures(self.config, self.protocol, design)
         return self._departures[design]
 
     def added(self, design: str) -> list[str]:

@@ -101,9 +101,9 @@ def test_a_method_left_out_of_a_setting_is_shown_as_not_run_and_tilts_no_average
     rows = results["xbart2023_simulation"]
     results.rows["xbart2023_simulation"] = rows.query("not (p == 500 and method == 'random_forest')")
     shown, caption = make("xbart2023-simulation", results)
-    cells = pd.DataFrame(tables.display_rows(shown), columns=shown.columns)
-    assert list(cells["Random forest"] == "not run") == list(cells["p"] == "500")
-    assert "not run" not in tables.to_csv(shown)
+    cells = pd.DataFrame(tables.displayed(shown).rows, columns=tables.displayed(shown).columns)
+    assert list(cells["Random forest"] == tables.DASH) == list(cells["p"] == "500")
+    assert tables.DASH not in tables.to_csv(shown)
     assert "Of 8 settings that all methods ran" in caption
     all_settings = table("xbart2023-simulation-time", results).axes[0]
     assert {float(points.lines[0].get_xdata()[0]) for points in all_settings.containers} == {1.0}
@@ -147,7 +147,7 @@ def test_the_warm_start_is_timed_both_ways_and_only_scored_runs_are_judged(resul
     results.set(TABLE4, "method == 'table4_warm'", cpu_seconds=4.6, xbart_seconds=2.0)
     claim = table("xbart-claims", results).loc[3]
     by_script, in_full = claim["evidence"].splitlines()[2:]
-    assert by_script.startswith("Passes: by the script's account")
+    assert by_script.startswith("Passes: counted as the authors' script does")
     assert "is 0.100 " in by_script
     assert in_full.startswith("Fails: at its full cost")
     assert claim["verdict"] == "holds in part"
@@ -178,9 +178,12 @@ def test_each_differing_value_is_diagnosed_and_variants_are_never_scored(results
     diagnosis = table("xbart2023-diagnosis", results)
     assert len(diagnosis) == (scores["verdict"] == "differs").sum()
     cold = diagnosis.query("method == 'one cold chain' and quantity == 'coverage'").set_index("setting")
-    assert cold["diagnosis"]["linear, κ = 1"] == "Within tolerance: 0.76 with 200 trees (4 of 12)."
+    assert cold["diagnosis"]["linear, κ = 1"] == (
+        "Likely cause: a difference of protocol. With 200 trees ours is 0.76, and 4 of the method's 12 values agree, "
+        "against 0 as scored."
+    )
     assert cold["diagnosis"]["linear, κ = 2"].startswith(
-        "No variant is within tolerance. The nearest is 0.76"
+        "Unexplained: no variant agrees. The nearest is 0.76"
     )
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from boxbart.report import tables
+from boxbart.report import latex, tables
 from boxbart.report.items import Results
 from boxbart.report.tables_read import how_read
 from boxbart.study.errors import StudyError
@@ -100,4 +100,4 @@ def test_the_report_shows_how_a_table_was_read_with_its_names_as_text():
     }
     assert "4 used and 1 left out" in caption
     assert ",'=rate_%," in tables.to_csv(shown)
-    assert r"=rate\_\%" in tables.to_latex(shown, caption)
+    assert r"=rate\_\%" in latex.to_latex(tables.displayed(shown), caption)

@@ -4,7 +4,7 @@ from boxbart.report.items import Section, modules_in
 
 PAPER = Section(
     target="boa",
-    title="Model accuracy in BOA (2011)",
+    title="BOA 2011: model accuracy",
     introduction=(
         "Lima, Lobo, Pelikan and Goldberg (Soft Computing 15:1351-1371) ask how well the Bayesian network that "
         "BOA learns reflects a problem's structure. They find that the score takes the copies made by tournament "
@@ -24,13 +24,9 @@ PAPER = Section(
         "scores",
         "diagnosis",
     ),
-    headline="The BOA paper (2011)",
-    caveat=(
-        "The published values were read from the journal's figures. Some protocol choices were kept because trials "
-        "matched the paper with them. Of the values, 36 were withheld while the optimizer was written, and the "
-        "scorecard marks them."
-    ),
     assumptions=(
+        "The published values were read from the journal's figures. Those of Figure 11's c = √s and Figure 13's "
+        "l = 60 were withheld while the optimizer was written, so no choice could follow them.",
         "A run stops at its first optimum, and fails on convergence or after l generations. The paper does not say.",
         "Evaluations are n × (generations + 1).",
         "A run's MSA is its correct edges summed over generations, divided by all its edges summed likewise.",
@@ -42,7 +38,7 @@ PAPER = Section(
         "Restricted tournament replacement has a window of min(l, n/20).",
         "Figures 16 and 17 use K2, which the paper does not state, and Figure 17's tournament sizes are ours.",
         "Our intervals are 95% t-intervals over bisections. The paper does not say what its error bars mean.",
-        "The published values were read from the journal's vector graphics: to about 0.002 in MSA, and about 1% "
+        "The figures are vector graphics, and can be read to about 0.002 in MSA, and about 1% "
         "of the axis in evaluations.",
     ),
 )

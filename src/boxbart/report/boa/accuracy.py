@@ -42,17 +42,24 @@ def selection_schemes(results: Results) -> tuple[Figure, str]:
         scheme = point.selection, point.pressure
         return intensities[scheme] if scheme in intensities else intensity(*scheme)
 
-    return _draw(results, "boa_selection", _BY_SCHEME, series, x_label="selection intensity I", x=position)
+    figure, caption = _draw(
+        results, "boa_selection", _BY_SCHEME, series, x_label="selection intensity I", x=position
+    )
+    ends = [
+        _early_end(results, "boa_selection", 6, metric, f"Tournament with {metric.upper()}")
+        for metric in ("k2", "bic")
+    ]
+    return figure, caption + "".join(ends)
 
 
 @_figure(10, "The four penalties with K2", "boa_penalties_k2", _BY_PENALTY)
 def penalties_k2(results: Results) -> tuple[Figure, str]:
-    return _by_penalty(results, "boa_penalties_k2")
+    return _by_penalty(results, "boa_penalties_k2", 10, "k2")
 
 
 @_figure(11, "The four penalties with BIC", "boa_penalties_bic", _BY_PENALTY)
 def penalties_bic(results: Results) -> tuple[Figure, str]:
-    return _by_penalty(results, "boa_penalties_bic")
+    return _by_penalty(results, "boa_penalties_bic", 11, "bic")
 
 
 @_figure(12, "The s-penalty with K2, by problem size", "boa_lengths_k2", _BY_LENGTH)
@@ -70,10 +77,25 @@ def lengths_bic(results: Results) -> tuple[Figure, str]:
     return _by_length(results, "boa_lengths_bic")
 
 
-def _by_penalty(results: Results, design: str) -> tuple[Figure, str]:
+def _by_penalty(results: Results, design: str, number: int, metric: str) -> tuple[Figure, str]:
     looks = penalty_series(results[design]["penalty"])
     figure, caption = _draw(results, design, _BY_PENALTY, lambda point: looks[point.penalty])
-    return figure, f"{caption} The complexity penalty is multiplied by c."
+    end = _early_end(results, design, number, metric, "The standard penalty's series")
+    factor = "The complexity penalty is multiplied by c: 1 for the standard penalty, and s for the s-penalty."
+    return figure, f"{caption} {factor}{end}"
+
+
+def _early_end(results: Results, design: str, number: int, metric: str, name: str) -> str:
+    """Why tournaments with the standard penalty stop short of the other series."""
+    series = f"selection == 'tournament' and penalty == 'standard' and metric == '{metric}'"
+    if (ours := results[design].query(series)["pressure"]).empty:
+        return ""
+    last = results.published("boa_trap").query(f"figure == {number} and {series}")["pressure"].max()
+    if ours.max() > last:
+        return ""
+    if ours.max() < last:
+        return f" {name} stops at s = {ours.max()} in this run, and at s = {last} in the paper."
+    return f" {name} stops at s = {last}, as in the paper, because the population that it needs explodes."
 
 
 def _by_length(results: Results, design: str) -> tuple[Figure, str]:

@@ -13,7 +13,7 @@ from boxbart.report.boa.onemax import edges_of_runs
 from boxbart.report.boa.points import uncensored
 from boxbart.report.boa.scores import NEEDS
 from boxbart.report.boa.theory import FIGURE_9_SIZES
-from boxbart.report.claims import Check, Claim, judge
+from boxbart.report.claims import Check, Claim, conclusion, judge
 from boxbart.report.items import Results, item
 from boxbart.study.boa import theory
 from boxbart.study.statistics import Interval, exponent
@@ -29,8 +29,14 @@ def _spurious_late_and_small(results: Results) -> Iterator[Check]:
     )
     lag, gain = (Cells.of(models.reset_index(), ["metric"], name, name == "gain") for name in ("lag", "gain"))
     metrics = {key[0].upper(): {key: 1} for key in lag.values}
-    yield from lag.check("a model's median spurious step less its median correct one", metrics, lower=0)
-    yield from gain.check("its median spurious gain over its median correct one", metrics, upper=1)
+    yield from lag.check(
+        "the number of steps by which a model's spurious edges follow its correct ones (in medians)",
+        metrics,
+        lower=0,
+    )
+    yield from gain.check(
+        "the ratio of a spurious edge's gain to a correct one's (in medians)", metrics, upper=1
+    )
 
 
 def _gain_falls_in_stages(results: Results) -> Iterator[Check]:
@@ -39,22 +45,25 @@ def _gain_falls_in_stages(results: Results) -> Iterator[Check]:
     last = stages.drop_duplicates(RUN, keep="last")
     excess = Cells.of(last.assign(excess=last["stage"] - (last["k"] - 1)), ["k"], "excess")
     orders = {f"k = {k:.0f}": {(k,): 1} for (k,) in excess.values}
-    yield from excess.check("the number of stages in a run's last model, less k − 1,", orders, -0.5, 0.5)
+    yield from excess.check("the number of stages in a run's last model, minus k − 1,", orders, -0.5, 0.5)
     # The stages of one run are not independent, so its mean fall is taken first.
     falls = stages.assign(fall=stages["gain"] / stages.groupby(RUN)["gain"].shift())
     yield from Cells.of(falls, ["k"], "fall", ratios=True).check(
-        "a stage's median gain over that of the one before", orders, upper=1
+        "the ratio of a stage's median gain to that of the stage before", orders, upper=1
     )
 
 
 def _gain_nearly_linear(results: Results) -> Iterator[Check]:
     for name, gain in (
-        ("the paper's Eq 26", theory.approximate_overfitting_gain),
-        ("Eq 23, which Eq 26 is to approximate,", theory.overfitting_gain),
+        ("the paper's approximate formula (Eq 26)", theory.approximate_overfitting_gain),
+        ("its exact formula (Eq 23)", theory.overfitting_gain),
     ):
         power, _ = exponent(FIGURE_9_SIZES, gain(FIGURE_9_SIZES))
-        evidence = f"{name} grows as s^{power:.2f} over Figure 9's range, where 1 to 1.5 is claimed"
-        yield Check.between(Interval(power, power, power), 1, 1.5, evidence)
+        found = Interval(power, power, power)
+        evidence = (
+            f"over Figure 9's range, the exponent of s in {name} is {power:.2f}, {conclusion(found, 1, 1.5)}"
+        )
+        yield Check.between(found, 1, 1.5, evidence)
 
 
 def _onemax(results: Results) -> Iterator[Check]:
@@ -63,27 +72,33 @@ def _onemax(results: Results) -> Iterator[Check]:
     curves = edges_of_runs(rows).groupby([*bisection, "generation"])["edges"].mean()
     peaks = Cells.of(curves.groupby(bisection).max().reset_index(), by, "edges")
     yield from peaks.check(
-        "the peak number of edges with the s-penalty, less half of that with the standard penalty,",
+        "the peak number of edges with the s-penalty, minus half of that with the standard penalty,",
         {f"s = {s}": {("s", s): 1, ("standard", s): -0.5} for _, s in peaks.values},
         upper=0,
     )
     # The exponents are slopes of the logarithms, and not ratios.
     sizes = Cells(Cells.of(rows, by, "population", ratios=True).values, ratios=False)
     scaled, standard = ([key for key in sizes.values if key[0] == c] for c in ("s", "standard"))
-    yield from sizes.check("with the s-penalty, the exponent of n in s", _growth(scaled), 0.5, 1.5)
+    yield from sizes.check(
+        "the exponent with which the s-penalty's population grows in s", _growth(scaled), 0.5, 1.5
+    )
     capped = results["boa_onemax"].query("censored and penalty == 'standard'").nsmallest(1, "pressure")
     cap = "".join(
-        f", under which a bisection passes n = {row.max_population:,} at s = {row.pressure}"
+        f" (which passes its cap of {row.max_population:,} at s = {row.pressure})"
         for row in capped.itertuples()
     )
-    yield from sizes.check(f"with the standard penalty{cap}, the exponent", _growth(standard), lower=1.5)
+    yield from sizes.check(
+        f"that exponent for the standard penalty's population{cap}", _growth(standard), lower=1.5
+    )
     steepening = {
         span: pd.Series(_exponent(standard[-2:]))
         .sub(pd.Series(_exponent(standard[:2])), fill_value=0)
         .to_dict()
         for span in _growth(standard)
     }
-    yield from sizes.check("its rise from the first two sizes to the last two", steepening, lower=0)
+    yield from sizes.check(
+        "the rise of that exponent from the first two sizes to the last two", steepening, lower=0
+    )
 
 
 def _exponent(cells: list[tuple[str, int]]) -> Contrast:
@@ -101,7 +116,7 @@ def _hierarchy(results: Results) -> Iterator[Check]:
     scaled = {f"s = {key[1]}": key for key in levels[triples].values if key[::2] == ("tournament", "s")}
     for inner, outer in ((triples, nines), (nines, across)):
         yield from Cells.of(shares.assign(gap=shares[inner] - shares[outer]), VARIANT, "gap").check(
-            f"with the s-penalty, the share of runs that link a pair {inner} less that {outer}",
+            f"with the s-penalty, the share of runs that link a pair {inner} minus that {outer}",
             {name: {key: 1} for name, key in scaled.items()},
             lower=0,
         )
@@ -113,12 +128,12 @@ def _hierarchy(results: Results) -> Iterator[Check]:
     for level, cells in levels.items():
         bounds = (-np.inf, 0) if level == across else (-CLOSE_SHARE, np.inf)
         yield from cells.check(
-            f"{level}, the s-penalty's share less the standard penalty's", standard, *bounds
+            f"the change in links {level}, from the standard penalty to the s-penalty,", standard, *bounds
         )
     for level, cells in levels.items():
         lower = 0 if level == across else -CLOSE_SHARE
         yield from cells.check(
-            f"{level}, truncation's share less the s-penalty's", truncation, lower, CLOSE_SHARE
+            f"the change in links {level}, from the s-penalty to truncation,", truncation, lower, CLOSE_SHARE
         )
 
 
@@ -131,7 +146,7 @@ _CHECKS = {
     "The gain falls in k − 1 stages.": _gain_falls_in_stages,
     "With the standard penalty, cost turns upward as MSA nears 0.1.": trap_checks.cost_turns_upward,
     "The overfitting gain grows between linearly and quadratically in s, nearer linearly.": _gain_nearly_linear,
-    "c ≥ s takes MSA close to 1, s·log₂s costs too much, and with c = s the cost levels off.": (
+    "c ≥ s takes MSA close to 1, s·log₂s costs too much, and with the s-penalty the cost levels off.": (
         trap_checks.penalty_of_s_suffices
     ),
     "The s-penalty beats truncation in accuracy and in cost, and the costs meet at high intensity.": (
@@ -150,6 +165,8 @@ CLAIMS = tuple(Claim(statement, checks, "boa") for statement, checks in _CHECKS.
     "claims", "boa-claims", "", "The BOA paper's claims", [*NEEDS, "boa_gains", "boa_stages", "boa_hierarchy"]
 )
 def claims(results: Results) -> tuple[pd.DataFrame, str]:
-    return judge(
-        CLAIMS, results
-    ), f"{RULE} The paper shows no data for n in claim 10, or for truncation in claim 11."
+    return (
+        judge(CLAIMS, results),
+        f"{RULE} The paper shows no data for n in claim 10, or for truncation in claim 11. "
+        "There, links are counted as the share of runs that link a pair of bits.",
+    )

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from boxbart.report.claims import FAILS, INCONCLUSIVE, PASSES, Check, outcome
+from boxbart.report.claims import FAILS, PASSES, Check, conclusion, outcome
 from boxbart.report.tables import display
 from boxbart.study.statistics import LEVEL, Interval, refuse_pooling, weighted_sum
+from boxbart.study.wording import share_of
 
 RULE = (
     "One rule judges every comparison. The check is its mean over the settings (geometric for ratios), with a 95% "
@@ -52,20 +53,20 @@ class Cells:
         if not run:
             return [Check.not_run(what)]
         overall = self._interval(list(run.values()), LEVEL)
-        evidence = f"{what} is {_worded(overall)}, where {_needed(lower, upper)} is claimed"
+        evidence = f"{what} is {_worded(overall)}, {conclusion(overall, lower, upper)}"
         if len(run) == 1:
-            return [Check.between(overall, lower, upper, f"{evidence} ({next(iter(run))})")]
+            return [Check.between(overall, lower, upper, f"for {next(iter(run))}, {evidence}")]
         level = 1 - (1 - LEVEL) / len(run)
         alone = {name: self._interval([weights], level) for name, weights in run.items()}
         tally = Counter(outcome(found, lower, upper) for found in alone.values())
-        counts = ", ".join(
-            f"{word} in {tally[word]}" for word in (PASSES, FAILS, INCONCLUSIVE) if tally[word]
-        )
-        evidence += f". Setting by setting: {counts} of {len(run)}"
+        evidence += f". Taken alone, {share_of(tally[PASSES], len(run))} pass"
         check = Check.between(overall, lower, upper, evidence)
         against = [f"{n} ({display(f.mean)})" for n, f in alone.items() if outcome(f, lower, upper) == FAILS]
         if against and check.outcome != FAILS:
-            return [check, Check(FAILS, f"the same comparison at {'; '.join(against)}")]
+            return [
+                check,
+                Check(FAILS, f"the same comparison goes against the claim at {'; '.join(against)}"),
+            ]
         return [check]
 
     def _interval(self, contrasts: Sequence[Contrast], level: float) -> Interval:
@@ -91,9 +92,3 @@ def slope(positions: Mapping[Any, float]) -> Contrast:
 def _worded(found: Interval) -> str:
     spread = "one bisection" if math.isnan(found.low) else f"{display(found.low)} to {display(found.high)}"
     return f"{display(found.mean)} ({spread})"
-
-
-def _needed(lower: float, upper: float) -> str:
-    if math.isinf(lower) or math.isinf(upper):
-        return f"below {upper:g}" if math.isinf(lower) else f"above {lower:g}"
-    return f"{lower:g} to {upper:g}"

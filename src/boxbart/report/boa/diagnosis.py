@@ -4,6 +4,7 @@ import math
 
 import pandas as pd
 
+from boxbart.report import labels
 from boxbart.report.boa.scores import NEEDS, PUBLISHED, compare
 from boxbart.report.items import Results, item
 from boxbart.report.tables import display
@@ -29,7 +30,8 @@ def diagnosis(results: Results) -> tuple[pd.DataFrame, str]:
         "differed at paper scale are also run with more bisections, which explain but are not scored."
     )
     for quantity, values in run.groupby("quantity"):
-        caption += f" Over all {len(values)} values of {quantity}, ours is {_typical_ratio(values)}."
+        name = labels.cell("quantity", str(quantity))
+        caption += f" Over all {len(values)} values of {name}, ours is {_typical_ratio(values)}."
     return pd.DataFrame(rows, columns=[*_SERIES, "values that differ", "diagnosis"]), caption
 
 
@@ -42,27 +44,27 @@ def _diagnose(series: pd.DataFrame) -> str:
     findings = [_explain(value) for _, value in series[differs].iterrows()]
     if not differs.all():
         findings.append(f"Elsewhere in the series ours is {_typical_ratio(series[~differs])}.")
-    return " ".join(findings)
+    return "\n".join(findings)
 
 
 def _explain(value: pd.Series) -> str:
-    where = value["setting"].rpartition(", ")[2]
-    finding = (
-        f"At {where}, {display(value['ours'])} against {display(value['published'])}: {_noise(value, '')}."
+    """The conclusion, from the most bisections that there are, and then the numbers."""
+    where = value["setting"].rpartition(", ")[2].replace("tau", "τ").replace("=", " = ")
+    rechecked = pd.notna(value["again_ours"])
+    mean, low, high, bisections = (
+        value["again_" * rechecked + name] for name in ("ours", "low", "high", "replicates")
     )
-    if pd.isna(value["again_ours"]):
-        return finding
-    side = "inside" if value["again_verdict"] == scorecard.AGREES else "still outside"
-    return (
-        f"{finding} Over {value['again_replicates']:.0f} bisections ours is {display(value['again_ours'])}, {side} "
-        f"the scorecard's tolerance and {_noise(value, 'again_')}."
-    )
-
-
-def _noise(value: pd.Series, prefix: str) -> str:
-    mean, low, high, bisections = (value[prefix + name] for name in ("ours", "low", "high", "replicates"))
+    numbers = f"At {where} ours is {display(value['ours'])} against {display(value['published'])}"
+    if rechecked:
+        numbers += f", and {display(mean)} over {bisections:.0f} bisections"
     if pd.isna(high):
-        return "one bisection is too few to judge"
+        return f"Undecided: one bisection is too few. {numbers}."
     margin = max(high - mean, mean - low) * math.sqrt(1 + bisections / _PUBLISHED_BISECTIONS)
-    relation = "within" if abs(mean - value["published"]) <= margin else "beyond"
-    return f"{relation} sampling noise of ±{display(margin)}"
+    if abs(mean - value["published"]) <= margin:
+        return f"Chance can explain it. {numbers}, which is within sampling noise (±{display(margin)})."
+    if rechecked and value["again_verdict"] == scorecard.AGREES:
+        return (
+            f"Partly chance: with more bisections it agrees, though a smaller gap remains. {numbers}, which is "
+            f"within the tolerance but beyond sampling noise (±{display(margin)})."
+        )
+    return f"A real gap, of unknown cause. {numbers}, which is beyond sampling noise (±{display(margin)})."

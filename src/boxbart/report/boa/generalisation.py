@@ -42,7 +42,7 @@ def linkage(results: Results) -> tuple[pd.DataFrame, str]:
         [cells[key] for key in (*PROBLEM, "pressure")], dropna=False
     ).transform("max")
     accurate = (cells["linkage_precision"] >= PRECISION_AIM) & (cells["linkage_recall"] >= RECALL_AIM)
-    unknown = cells["evaluations"].isna().map({True: "censored", False: "no c = s to compare"})
+    unknown = cells["evaluations"].isna().map({True: "censored", False: "no s-penalty to compare"})
     table = pd.DataFrame(
         {
             "problem": [problem_name(*problem) for problem in cells[PROBLEM].to_numpy()],
@@ -115,7 +115,7 @@ def scaling(results: Results) -> tuple[Figure, str]:
             all_axes, (QUANTITY_NAMES | {"population": "population n"}).items(), strict=True
         ):
             line = points(runs, quantity)
-            plot_series(axes, line["length"], line, looks[str(penalty)])
+            plot_series(axes, line["length"], line, looks[str(penalty)], quantity == "population")
             axes.set(xlabel="length l", ylabel=label)
         bisections = uncensored(runs).groupby(["length", "replicate"])["evaluations"].mean().reset_index()
         power, margin = exponent(bisections["length"], bisections["evaluations"])

@@ -9,6 +9,7 @@ from boxbart.report import style
 from boxbart.report.boa.points import conditions, penalty_name
 from boxbart.report.items import Results, item
 from boxbart.study.statistics import refuse_pooling
+from boxbart.study.wording import listed
 
 VARIANT = ["selection", "pressure", "penalty"]
 LEVELS = ("within triples", "within nines", "across nines")
@@ -68,16 +69,22 @@ def link_maps(results: Results) -> tuple[Figure, str]:
             axes.set_axis_off()
     figure.colorbar(image, ax=all_axes, shrink=0.7, label="share of runs", ticks=[0, 0.05, 0.2, 0.5, 1])
     caption = (
-        f"On {conditions(rows, but=VARIANT)}. For each pair of variables, the share of runs whose last model links "
-        "them, on a square-root colour scale."
-    ) + f" Under each map are its means {' / '.join(LEVELS)}." * nested
+        (
+            f"On {conditions(rows, but=VARIANT)}. For each pair of variables, the share of runs whose last model links "
+            "them, on a square-root colour scale."
+        )
+        + f" The three numbers under a map are its mean shares {listed(LEVELS)}, where a nine is a block of nine bits."
+        * nested
+    )
     if len(results.as_published()["boa_hierarchy"].query("problem == 'hierarchical_trap' and length == 27")):
         published = "; ".join(
             f"{share.low:g} to {share.high:g} {share.level}"
             + ("" if share.penalty == "either" else f" ({penalty_name(str(share.penalty))})")
             for share in results.published("boa_hierarchy_shares").itertuples()
         )
-        caption += f" The paper's, read by eye, are: {published}. It does not show truncation."
+        caption += f" The paper's shares, read by eye, are: {published}."
+        if (rows["selection"] == "truncation").any():
+            caption += " The truncation panels are our addition: the paper discusses that case, but has no map of it."
     return figure, caption
 
 

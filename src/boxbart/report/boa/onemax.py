@@ -16,6 +16,7 @@ from boxbart.report.boa.points import (
 )
 from boxbart.report.items import Results, item
 from boxbart.study.statistics import estimate
+from boxbart.study.wording import listed
 
 GENERATIONS = range(1, 16)
 SERIES = ["length", "penalty", "pressure"]
@@ -72,8 +73,13 @@ def onemax_edges(results: Results) -> tuple[Figure, str]:
         axes.set(title=style.literal(title), xlabel="generation", ylabel="edges", xticks=GENERATIONS[::2])
         axes.legend()
     sizes, looks = all_axes[len(groups)], penalty_series(rows["penalty"])
-    for penalty, line in points(rows, "population").groupby("penalty", sort=False):
-        plot_series(sizes, line["pressure"], line, looks[str(penalty)])
+    needed = points(rows, "population")
+    for penalty, line in needed.groupby("penalty", sort=False):
+        plot_series(sizes, line["pressure"], line, looks[str(penalty)], populations=True)
+    sizes.locator_params("x", steps=[1, 2, 5, 10])
+    caps = listed(
+        f"{cap:,}" for cap in sorted(set(needed.loc[needed["censored"].astype(bool), "max_population"]))
+    )
     sizes.set(title="population needed (not in the paper)", xlabel=pressure_name(rows), ylabel="population n")
     style.log_axis(sizes.yaxis)
     sizes.legend()
@@ -85,6 +91,8 @@ def onemax_edges(results: Results) -> tuple[Figure, str]:
         * (rows["problem"].iloc[0] == "onemax")
         + " A finished run counts as having no edges."
         + " Filled points are ours and hollow ones are published." * bool(curves["edges"].notna().any())
+        + f" A cross marks a setting in which a bisection reached the cap on the population, {caps}."
+        * bool(caps)
         + f" {BARS}"
     )
 

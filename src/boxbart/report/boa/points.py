@@ -10,23 +10,16 @@ from matplotlib.figure import Figure
 from boxbart.report import style
 from boxbart.report.items import Results
 from boxbart.study.statistics import estimate
+from boxbart.study.wording import LEVELS, phrase
 
 TRAP_SETTING = ["length", "selection", "pressure", "metric", "penalty"]
 PROBLEM = ["problem", "k", "length"]
 SETTING = ["problem", "k", *TRAP_SETTING, "replacement"]
-PENALTY_NAMES = {
-    "standard": "standard",
-    "sqrt_s": "c = √s",
-    "s": "c = s",
-    "s_log2_s": "c = s·log₂s",
-    "design_effect": "c = D",
-    "log_length": "log length",
-    "no_model": "no model",
-    "default": "defaults",
-}
+PENALTY_NAMES = LEVELS["penalty"]
 QUANTITY_NAMES = {"msa": "MSA", "evaluations": "evaluations"}
 BARS = "Bars are 95% intervals over bisections."
 _SHARES = ("msa", "recall", "linkage_precision", "linkage_recall")
+_CENSORED = "censored (no value)"
 _FIXED_LOOKS = ("standard", "sqrt_s", "s", "s_log2_s", "design_effect")
 _PRESSURE_NAMES = {"truncation": "truncation threshold τ (%)"} | dict.fromkeys(
     ["tournament", "tournament_with_replacement"], "tournament size s"
@@ -106,7 +99,9 @@ def conditions(rows: pd.DataFrame, but: Sequence[str] = ()) -> str:
     )
     words = {
         "metric": cell["metric"].upper(),
-        "penalty": "the standard penalty" if cell["penalty"] == "standard" else penalty_name(cell["penalty"]),
+        "penalty": phrase("penalty", [cell["penalty"]])
+        if cell["penalty"] in PENALTY_NAMES
+        else penalty_name(cell["penalty"]),
         "selection": f"{scheme} selection".replace(
             "with replacement selection", "selection with replacement"
         ),
@@ -120,16 +115,26 @@ def conditions(rows: pd.DataFrame, but: Sequence[str] = ()) -> str:
     return listed if "problem" in but else f"{problem} ({listed})"
 
 
-def plot_series(axes: Axes, x: pd.Series, series: pd.DataFrame, look: Look) -> None:
-    """Draw the points, with a cross on the top edge for each censored one."""
+def plot_series(
+    axes: Axes, x: pd.Series, series: pd.DataFrame, look: Look, populations: bool = False
+) -> None:
+    """Draw the points, with a cross for each censored one: at its cap among `populations`, else on the top edge."""
     style.plot_estimates(axes, x, series, **look)
-    censored = x[series["censored"].astype(bool)]
-    if len(censored):
-        edge: Look = {"transform": axes.get_xaxis_transform(), "clip_on": False, "linestyle": "none"}
-        axes.plot(
-            censored, [1] * len(censored), marker="x", ms=style.marker_size(1.7), c=look["color"], **edge
-        )
-        axes.plot([], [], marker="x", linestyle="none", color=style.ink(), label="censored at the cap")
+    censored = series["censored"].astype(bool)
+    if censored.any():
+        cross: Look = {"marker": "x", "linestyle": "none", "ms": style.marker_size(1.7), "c": look["color"]}
+        if populations:
+            axes.plot(x[censored], series["max_population"][censored], **cross)
+        else:
+            axes.plot(
+                x[censored],
+                [1] * censored.sum(),
+                transform=axes.get_xaxis_transform(),
+                clip_on=False,
+                **cross,
+            )
+        label = "censored at the cap" if populations else _CENSORED
+        axes.plot([], [], marker="x", linestyle="none", color=style.ink(), label=label)
 
 
 def plot_published(axes: Axes, x: Any, values: Any, look: Look, label: str | None = None) -> None:
@@ -161,5 +166,5 @@ def accuracy_and_cost(
         axes.set(xlabel=x_label or pressure_name(rows), ylabel=name)
         axes.locator_params("x", steps=[1, 2, 5, 10])
     style.log_axis(all_axes[1].yaxis)
-    style.shared_legend(figure, last=("published", "censored at the cap"))
+    style.shared_legend(figure, last=("published", _CENSORED))
     return figure

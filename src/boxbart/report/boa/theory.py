@@ -65,7 +65,7 @@ def overfitting_gain(results: Results) -> tuple[Figure, str]:
     figure, (axes,) = style.panels(height=2.8)
     sizes = FIGURE_9_SIZES
     approximate, exact = theory.approximate_overfitting_gain(sizes), theory.overfitting_gain(sizes)
-    axes.plot(sizes, approximate, label="Eq 26, as the paper plots")
+    axes.plot(sizes, approximate, label="Eq 26, approximate")
     axes.plot(sizes, exact, label="Eq 23, exact")
     for power, name, dashes in ((1, "O(s)", "--"), (2, "O(s²)", ":")):
         axes.plot(
@@ -76,6 +76,7 @@ def overfitting_gain(results: Results) -> tuple[Figure, str]:
     axes.legend(loc="lower right")
     excess = dict(zip(sizes, approximate / exact, strict=True))
     return figure, (
-        "The gain of a spurious split when copies shift its frequencies by d = 0.001(s − 1). Eq 26 is meant to "
-        f"approximate Eq 23, but is {excess[2]:.0f} times as large at s = 2 and {excess[20]:.1f} times at s = 20."
+        "The gain of a spurious split when copies shift its frequencies by d = 0.001(s − 1). The paper plots "
+        "its Eq 26, which is meant to approximate its exact Eq 23, but is "
+        f"{excess[2]:.0f} times as large at s = 2 and {excess[20]:.1f} times at s = 20."
     )

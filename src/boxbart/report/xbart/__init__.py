@@ -4,7 +4,7 @@ from boxbart.report.items import Section, modules_in
 
 PAPER_2019 = Section(
     target="xbart",
-    title="XBART: accelerated Bayesian additive regression trees (2019)",
+    title="XBART 2019: accuracy and time",
     introduction=(
         "He, Yalov and Hahn (AISTATS, PMLR 89) replace BART's small random changes to a tree by regrowing it from "
         "its root, drawing each cut in proportion to its marginal likelihood. They compare the result with boosting, "
@@ -29,21 +29,13 @@ PAPER_2019 = Section(
 
 PAPER_2023 = Section(
     target="xbart",
-    title="Stochastic tree ensembles for regularized nonlinear regression (2023)",
+    title="XBART 2023: harder data, and intervals",
     introduction=(
         "He and Hahn (JASA 118(541)) widen the comparison to harder simulations and to real data. They also start "
-        "short chains of BART's MCMC from XBART's forests, to get intervals that cover. The claims below are "
-        "those of both papers."
+        "short chains of BART's MCMC from XBART's forests, to get intervals that cover."
     ),
     modules=modules_in(
         __name__, "accuracy_2023", "peers", "outside", "coverage", "coverage_changes", "claims"
-    ),
-    headline="The XBART papers (2019 and 2023)",
-    caveat=(
-        "Neither paper's text was available. The only values on file are those of the 2023 coverage table, and they "
-        "are second-hand. That table is run as a script of the authors runs it, but with XBART at their package's "
-        "later defaults. This variant was chosen after short trials of both, so its agreement is not independent "
-        "evidence. The protocol of the other tables is largely assumed."
     ),
     assumptions=(
         "The paper's text was not available. Table 4's values are second-hand, from the design notes of dbarts, and "

@@ -9,9 +9,22 @@ from boxbart.report.xbart import comparison
 from boxbart.report.xbart.comparison import UNCHANGED
 from boxbart.report.xbart.coverage import ASSUMED
 from boxbart.report.xbart.coverage_changes import VARIANTS
+from boxbart.study.wording import counted
 
 MIXED_RHAT = 1.1
 XBARTS_TREES = '{"n_trees": "rule"}'
+
+
+def shared_rows(results: Results) -> pd.DataFrame:
+    rows = pd.concat([results[ASSUMED], results[VARIANTS]]).query("estimator == 'bart'")
+    return comparison.run_by_all(comparison.described(rows))
+
+
+def one_many_and_warm(rows: pd.DataFrame) -> list[float]:
+    """The coverage of one cold chain, of 25 and of the warm start, all with XBART's trees. Empty if one is missing."""
+    wanted = [("bart_cold", XBARTS_TREES), ("bart_cold_chains", UNCHANGED), ("bart_warm", UNCHANGED)]
+    coverage = rows.groupby(["method", "changes"])["coverage"].mean().to_dict()
+    return [coverage[key] for key in wanted] if all(key in coverage for key in wanted) else []
 
 
 @item(
@@ -23,8 +36,7 @@ XBARTS_TREES = '{"n_trees": "rule"}'
     published_only=True,
 )
 def chains(results: Results) -> tuple[pd.DataFrame, str]:
-    rows = pd.concat([results[ASSUMED], results[VARIANTS]]).query("estimator == 'bart'")
-    rows = comparison.run_by_all(comparison.described(rows))
+    rows = shared_rows(results)
     by = ["method", "changes", "label"]
     table = comparison.coverage_table(rows, by, over=["function", "kappa"]).set_index(by).sort_index()
     table["coverage in the worst setting"] = (
@@ -32,13 +44,12 @@ def chains(results: Results) -> tuple[pd.DataFrame, str]:
     )
     table.insert(0, "trees", rows.groupby(by)["trees"].max())
     caption = (
-        "Means over Table 4's functions and κ, on the same data, under the protocol that we first assumed. "
+        "Means over Table 4's functions and κ, under the protocol that we first assumed. So that all see the same "
+        f"data, the table uses only the {counted(rows['replicate'].nunique(), 'replicate')} that every method ran. "
         "The 25 cold chains together run as many iterations as the one cold chain, unless a longer burn-in is named."
     )
-    coverage = table["coverage"].droplevel("label")
-    wanted = [("bart_cold", XBARTS_TREES), ("bart_cold_chains", UNCHANGED), ("bart_warm", UNCHANGED)]
-    if all(key in coverage for key in wanted):
-        one, many, warm = (coverage[key] for key in wanted)
+    if coverages := one_many_and_warm(rows):
+        one, many, warm = coverages
         caption += (
             f" With XBART's number of trees, going from one cold chain to 25 changes coverage by {many - one:+.3f}, "
             f"and starting the 25 from XBART changes it by a further {warm - many:+.3f}."
@@ -75,7 +86,8 @@ def traces(results: Results) -> tuple[Figure, str]:
     figure.supylabel("RMSE of a single draw of f")
     rhat = rows.groupby("unit")["rhat_f"].first()
     return figure, (
-        f"One line per chain. {_trees(rows)}R-hat is ArviZ's rank-normalised split form: for σ, "
+        f"One line per chain, on the first replicate. {_trees(rows)}R-hat is ArviZ's "
+        "rank-normalised split form: for σ, "
         "and its median over test rows for f. A lone chain is compared with itself, half against half. For f it is "
         f"above {MIXED_RHAT} in {(rhat > MIXED_RHAT).sum()} of {len(rhat)} fits. Where it is, the chains have not "
         "mixed, and an interval owes its width to their disagreement and not to a converged posterior."

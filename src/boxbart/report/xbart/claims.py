@@ -5,12 +5,13 @@ import math
 
 import pandas as pd
 
-from boxbart.report.claims import Check, Claim, judge
+from boxbart.report.claims import Check, Claim, conclusion, judge
 from boxbart.report.items import Results, item
 from boxbart.report.xbart.accuracy_2023 import HARD_CONDITIONS, SOURCES
 from boxbart.report.xbart.comparison import SIMULATED, ratio
 from boxbart.report.xbart.coverage import COLD, TABLE, WARM, XBART, chain_seconds
 from boxbart.study.statistics import Interval, interval, refuse_pooling
+from boxbart.study.wording import share_of
 
 # The scorecard's tolerances also say what "matches" and "considerably" mean.
 CLOSE_RMSE, CLOSE_COVERAGE, NOMINAL = 1.1, 0.05, 0.95
@@ -18,23 +19,28 @@ A_FRACTION = 0.5
 RIVALS = {"xgboost_tuned": "tuned XGBoost", "random_forest": "the random forest"}
 UNDER_COVERING = {XBART: "XBART", COLD: "one cold chain"}
 ACCOUNTS = {
-    "chain_seconds": "by the script's account (one chain, without the XBART fit)",
+    "chain_seconds": "counted as the authors' script does (one chain, without the XBART fit)",
     "cpu_seconds": "at its full cost (the XBART fit and all chains)",
 }
 NEEDS = ["xbart2019_accuracy", "xbart2019_bart", "xbart2023_simulation", "xbart2023_real", TABLE]
 
 
-def _below(rows: pd.DataFrame, pair: tuple[str, str], column: str, limit: float, what: str) -> Check:
+def _below(
+    rows: pd.DataFrame, pair: tuple[str, str], column: str, limit: float, ours: str, theirs: str
+) -> Check:
+    """`ours` and `theirs` word the two sides of the ratio."""
     found = ratio(rows, *pair, column)
     if not found.settings:
-        return Check.not_run(what)
-    lower = f"below 1 in {found.below} of {found.settings} settings"
-    return Check.below(found, limit, f"{what} is {found}, {lower} (a geometric mean below {limit:g} needed)")
+        return Check.not_run(f"{ours} against {theirs}")
+    side, count = ("lower", found.below) if found.mean < 1 else ("higher", found.settings - found.below)
+    bounds = f" ({found.low:#.3g} to {found.high:#.3g})" * math.isfinite(found.low)
+    evidence = f"{ours} is {found.mean:#.3g}{bounds} times {theirs}, {conclusion(found, upper=limit)}"
+    return Check.below(found, limit, f"{evidence}. It is the {side} in {share_of(count, found.settings)}")
 
 
 def _beats_rivals(rows: pd.DataFrame, ours: str, where: str = "") -> list[Check]:
     return [
-        _below(rows, (ours, rival), "rmse", 1, f"{where}XBART's RMSE over that of {name}")
+        _below(rows, (ours, rival), "rmse", 1, f"{where}XBART's RMSE", f"that of {name}")
         for rival, name in RIVALS.items()
     ]
 
@@ -45,15 +51,17 @@ def _more_accurate_and_faster(results: Results) -> list[Check]:
     points = "".join(
         f" on {math.prod(map(len, json.loads(grid).values()))} grid points" for grid in tuned["grid"][:1]
     )
-    time = _below(rows, ("xbart_2019", "xgboost_tuned"), "cpu_seconds", 1, f"its time over XGBoost's{points}")
+    time = _below(
+        rows, ("xbart_2019", "xgboost_tuned"), "cpu_seconds", 1, "its time", f"that of tuning XGBoost{points}"
+    )
     return [*_beats_rivals(rows, "xbart_2019"), time]
 
 
 def _matches_bart(results: Results) -> list[Check]:
     rows, pair = results["xbart2019_bart"], ("xbart_2019", "bart_2019")
     return [
-        _below(rows, pair, "rmse", CLOSE_RMSE, "XBART's RMSE over BART's"),
-        _below(rows, pair, "cpu_seconds", A_FRACTION, "its time over BART's"),
+        _below(rows, pair, "rmse", CLOSE_RMSE, "XBART's RMSE", "BART's"),
+        _below(rows, pair, "cpu_seconds", A_FRACTION, "its time", "BART's"),
     ]
 
 
@@ -71,16 +79,14 @@ def _average(by_data_set: pd.Series) -> Interval:
 
 
 def _worded(found: Interval) -> str:
-    return f"{found.mean:.3f}" + f" (95% interval {found.low:.3f} to {found.high:.3f})" * math.isfinite(
-        found.low
-    )
+    return f"{found.mean:.3f}" + f" ({found.low:.3f} to {found.high:.3f})" * math.isfinite(found.low)
 
 
 def _under_cover(results: Results) -> list[Check]:
     coverages, limit, checks = _coverages(results), NOMINAL - CLOSE_COVERAGE, []
     for method, name in UNDER_COVERING.items():
         found, what = _average(coverages[method]), f"the mean coverage of {name}"
-        check = Check.below(found, limit, f"{what} is {_worded(found)} (below {limit:g} needed)")
+        check = Check.below(found, limit, f"{what} is {_worded(found)}, {conclusion(found, upper=limit)}")
         checks.append(Check.not_run(what) if math.isnan(found.mean) else check)
     return checks
 
@@ -93,12 +99,12 @@ def _warm_start_helps(results: Results) -> list[Check]:
             f"the warm start's gain in coverage over {name}",
         )
         check = Check.above(
-            gain, CLOSE_COVERAGE, f"{what} is {_worded(gain)} (above {CLOSE_COVERAGE} needed)"
+            gain, CLOSE_COVERAGE, f"{what} is {_worded(gain)}, {conclusion(gain, lower=CLOSE_COVERAGE)}"
         )
         checks.append(Check.not_run(what) if math.isnan(gain.mean) else check)
     rows = results[TABLE].assign(chain_seconds=chain_seconds)
     return checks + [
-        _below(rows, (WARM, COLD), column, 1, f"{account}, its time over the cold chain's")
+        _below(rows, (WARM, COLD), column, 1, f"{account}, its time", "the cold chain's")
         for column, account in ACCOUNTS.items()
     ]
 
@@ -120,7 +126,8 @@ def _competitive_on_real_data(results: Results) -> list[Check]:
             pair,
             "rmse",
             CLOSE_RMSE,
-            f"on {name}, XBART's RMSE over tuned XGBoost's",
+            f"on {name}, XBART's RMSE",
+            "that of tuned XGBoost",
         )
         for source, name in SOURCES.items()
     ]
@@ -152,7 +159,7 @@ CLAIMS = (
 def claims(results: Results) -> tuple[pd.DataFrame, str]:
     caption = (
         "XBART runs at the papers' settings here, with adaptive cutpoints, and not at our faster defaults. "
-        "Claims 3 and 4 rest on the scored runs of Table 4 alone."
+        "Ratios are geometric means over data sets. Claims 3 and 4 rest on the scored runs of Table 4 alone."
     )
     modern = ratio(results["xbart2019_accuracy"], "xbart_2019", "lightgbm")
     if modern.settings:

@@ -9,8 +9,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from boxbart.report import style
-from boxbart.report.tables import with_gaps_not_run
+from boxbart.report.tables import LOWEST, STANDARD_ERROR, with_gaps_not_run
 from boxbart.study.statistics import estimate, interval, refuse_pooling
+from boxbart.study.wording import level_name
 from boxbart.study.xbart.cells import MethodCell, SimulatedCell
 
 SIMULATED = ["function", "n", "p", "kappa", "predictors", "noise"]
@@ -20,12 +21,6 @@ PEERS = ("authors_xbart", "stochtree")
 OURS = "bart_default"
 """Not a method of the papers. It has a column in their tables, and stays out of their rankings."""
 METHOD = ["method", "changes"]
-FUNCTION_NAMES = {
-    "single_index": "single index",
-    "trig_poly": "trig + poly",
-    "friedman": "Friedman",
-    "tanh_sum": "tanh of a sum",
-}
 UNCHANGED = "{}"  # The `changes` of a preset as it stands.
 NO_PUBLISHED_VALUE = "no published value on file"
 TIMES = "Times are CPU seconds for tuning, fitting and predicting, without compilation."
@@ -59,7 +54,7 @@ def unchanged(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def function_name(function: str) -> str:
-    return FUNCTION_NAMES.get(function, function)
+    return level_name("function", function)
 
 
 def for_readers(table: pd.DataFrame) -> pd.DataFrame:
@@ -119,15 +114,26 @@ def coverage_table(rows: pd.DataFrame, by: list[str], over: Sequence[str] = ()) 
 
 
 def methods_table(rows: pd.DataFrame, shown: Sequence[str]) -> pd.DataFrame:
-    """A column for each method: the mean RMSE in each setting, and below those the mean times."""
+    """A column for each method: the mean RMSE in each setting, and below those the mean times.
+
+    Further columns give the standard errors of the RMSE, and the method with the lowest mean.
+    """
     setting = list(dict.fromkeys([*shown, *(c for c in setting_of(rows) if rows[c].nunique() > 1)]))
     rows = described(rows)
     refuse_pooling(rows, [*setting, "label"])
     order, labels = pd.MultiIndex.from_frame(rows[setting].drop_duplicates()), rows["label"].unique()
     blocks = []
     for quantity, column in (("RMSE", "rmse"), ("seconds", "cpu_seconds")):
-        wide = rows.groupby([*setting, "label"])[column].mean().unstack().reindex(order)[labels]
-        blocks.append(wide.reset_index().assign(quantity=quantity)[["quantity", *setting, *labels]])
+        cells = rows.groupby([*setting, "label"])[column]
+        means, errors, counts = (
+            cells.agg(how).unstack().reindex(order)[labels] for how in ("mean", "sem", "count")
+        )
+        # A mean over fewer replicates is of other data, and so is no contender.
+        contenders = means.where(counts.eq(counts.max(axis=1), axis=0))
+        lowest = contenders.fillna(np.inf).idxmin(axis=1).where(contenders.count(axis=1) > 1)
+        spread = [errors.add_suffix(STANDARD_ERROR)] * (column == "rmse")
+        block = pd.concat([means, *spread, lowest.rename(LOWEST)], axis=1).reset_index()
+        blocks.append(block.assign(quantity=quantity)[["quantity", *block]])
     return with_gaps_not_run(for_readers(pd.concat(blocks)))
 
 

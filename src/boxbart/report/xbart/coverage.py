@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from boxbart.report import style
 from boxbart.report.items import Results, item
+from boxbart.report.labels import INTERVAL_METHODS as TITLES
 from boxbart.report.xbart import comparison
 from boxbart.report.xbart.comparison import NO_PUBLISHED_VALUE
 from boxbart.study import scorecard
@@ -23,7 +24,6 @@ ROLES = {
     **dict.fromkeys([COLD, "bart_cold"], "bart"),
     **dict.fromkeys([WARM, "script_warm", "bart_warm"], "warm_start"),
 }
-TITLES = {"xbart": "XBART", "bart": "one cold chain", "warm_start": "warm start"}
 SCORED = "scored"
 CHOSEN = (
     "The scored settings of XBART were chosen after short trials of them and of the script's own, so their "
@@ -100,8 +100,11 @@ def table4(results: Results) -> tuple[pd.DataFrame, str]:
     keys = list(zip(*(table[column] for column in SETTING), roles, strict=True))
     for quantity, name in QUANTITIES.items():
         values = [published.get((*key, quantity)) for key in keys]
-        table[f"published {name}"] = [NO_PUBLISHED_VALUE if v is None else f"{v:.2f}" for v in values]
-    tally = f" The published values are second-hand, and {agreeing(scored)} that were run agree. {CHOSEN}"
+        table[f"published {name}"] = ["" if v is None else f"{v:.2f}" for v in values]
+    tally = (
+        f" The published values are second-hand, and {agreeing(scored)} that were run agree. "
+        f"Where their cell is empty, none is on file. {CHOSEN}"
+    )
     return comparison.for_readers(table), (
         "Coverage (with its 95% interval over replicates) and mean length of pointwise 95% intervals on fresh rows, "
         "RMSE, and CPU seconds. XBART's intervals are quantiles of its kept sweeps. The warm start's seconds cover "

@@ -137,29 +137,39 @@ def diagnosis(results: Results) -> tuple[pd.DataFrame, str]:
     ]
     varied = pd.concat(variants).dropna(subset="ours")
     agree = (varied["verdict"] == scorecard.AGREES).groupby([varied["variant"], varied["method"]])
-    varied["suits"] = agree.transform("sum").astype(str) + " of " + agree.transform("size").astype(str)
+    varied["suits"], varied["of"] = agree.transform("sum"), agree.transform("size")
+    varied["suited"] = varied["method"].map(
+        (scored["verdict"] == scorecard.AGREES).groupby(scored["method"]).sum()
+    )
     differing = scored[scored["verdict"] == scorecard.DIFFERS]
     findings = [_diagnose(row, varied[varied.index == place]) for place, row in differing.iterrows()]
     table = coverage.named(differing).assign(ours=differing["ours"], diagnosis=findings)
     return table, (
         "Each value that differs, against the unscored runs: one change at a time, and the two other protocols. "
-        "A change is a likely cause only if it suits the method's other values too, so the count of those that "
-        f"then agree follows it. These runs have fewer replicates. {_oddest(scored)}"
+        "A variant that brings the value within tolerance counts as a likely cause only if more of the method's "
+        f"published values then agree than in the scored runs. These runs have fewer replicates. {_oddest(scored)}"
     )
 
 
 def _diagnose(row: pd.Series, variants: pd.DataFrame) -> str:
-    def listed(rows: pd.DataFrame) -> str:
-        return "; ".join(f"{one.ours:.2f} with {one.variant} ({one.suits})" for one in rows.itertuples())
-
     nearest = variants.iloc[(variants["ours"] - row["published"]).abs().argsort()]
-    agreeing = nearest[nearest["verdict"] == scorecard.AGREES]
+    agreeing = nearest[nearest["verdict"] == scorecard.AGREES].sort_values(
+        "suits", ascending=False, kind="stable"
+    )
     if variants.empty:
-        finding = "No variant was run."
-    elif len(agreeing):
-        finding = f"Within tolerance: {listed(agreeing)}."
+        finding = "Undecided: no variant was run."
+    elif agreeing.empty:
+        best = nearest.iloc[0]
+        finding = (
+            f"Unexplained: no variant agrees. The nearest is {best['ours']:.2f}, with {best['variant']}."
+        )
     else:
-        finding = f"No variant is within tolerance. The nearest is {listed(nearest[:1])}."
+        best = agreeing.iloc[0]
+        finding = (
+            f"{'Likely' if best['suits'] > best['suited'] else 'Possible'} cause: a difference of protocol. With "
+            f"{best['variant']} ours is {best['ours']:.2f}, and {best['suits']} of the method's {best['of']} values "
+            f"agree, against {best['suited']} as scored."
+        )
     bounds = [scorecard.verdict(row["quantity"], bound, row["published"]) for bound in row[["low", "high"]]]
     certain = bounds == [scorecard.DIFFERS] * 2 and not row["low"] <= row["published"] <= row["high"]
     return finding + " Our replicates do not rule out chance." * (not certain)

@@ -10,6 +10,7 @@ from boxbart.report.items import Results, item
 from boxbart.report.xbart import comparison
 from boxbart.study import scorecard
 from boxbart.study.statistics import estimate
+from boxbart.study.wording import phrase
 
 TOLERANCE = 0.1  # The scorecard's, for RMSE.
 TABLES = {
@@ -54,7 +55,8 @@ def _name(setting: pd.Series) -> str:
         return str(setting["data"])
     return (
         f"{comparison.function_name(setting['function'])}, n = {setting['n']:,}, p = {setting['p']:,}, "
-        f"κ = {setting['kappa']:g}, {setting['predictors']}, {setting['noise']}"
+        f"κ = {setting['kappa']:g}, "
+        + ", ".join(phrase(key, [setting[key]]) for key in ("predictors", "noise"))
     )
 
 
