@@ -34,7 +34,7 @@ def mixing(cell: TableCell, recipe: dict[str, Any], seed: int) -> list[dict[str,
     return [
         {
             **scores,
-            "chains": len(model.sigma_draws_),
+            "chains": model.n_runs_,
             "draws": model.sigma_draws_.size,
             "rhat_f": f["r_hat"].median(),
             "rhat_f_upper": f["r_hat"].quantile(0.9),

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from boxbart.study.xbart.methods import Request, configured
+from boxbart.study.xbart.methods import Preset, Request, configured
 from boxbart.study.xbart.methods._papers import rule_trees
 
 
@@ -28,3 +28,12 @@ def compile_kernels(model: Any, **shortened: Any) -> None:
 def seconds_per_tree(n: int, p: int, adaptive: bool) -> float:
     """To grow one from its root."""
     return (2.5e-9 if adaptive else 1.5e-10) * n * p + 7e-7 * p
+
+
+def is_soft(preset: Preset) -> bool:
+    return (preset.pinned | preset.parameters).get("splits", "soft") == "soft"
+
+
+def soft_cost(n: int, trees: float, iterations: float, draws: float) -> tuple[float, float]:
+    """The seconds and megabytes of a forest with soft splits."""
+    return trees * iterations * (2e-9 * n + 6e-6), 1e-6 * trees * (15 * n + 400 * draws)

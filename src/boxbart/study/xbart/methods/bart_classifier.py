@@ -3,7 +3,7 @@
 from typing import Any
 
 from boxbart.study.xbart.methods import Preset, Request, number
-from boxbart.study.xbart.methods._ours import compile_kernels, seconds_per_tree, sized
+from boxbart.study.xbart.methods._ours import compile_kernels, is_soft, seconds_per_tree, sized, soft_cost
 
 LIBRARY = "boxbart"
 
@@ -21,5 +21,8 @@ def cost(n: int, p: int, preset: Preset) -> tuple[float, float]:
     trees, chains = number(preset, "n_trees", 100), number(preset, "n_chains", 4)
     draws = number(preset, "n_draws", 250)
     start = 30 * seconds_per_tree(n, p, adaptive=False)
-    chain = (number(preset, "burn_in", 100) + draws) * (2e-9 * n + 1.5e-6)
+    iterations = number(preset, "burn_in", 100) + draws
+    if is_soft(preset):
+        return soft_cost(n, trees, chains * iterations, chains * draws)
+    chain = iterations * (2e-9 * n + 1.5e-6)
     return trees * chains * (start + chain), 1e-6 * trees * (3 * n + 100 * chains * draws)
