@@ -1,6 +1,6 @@
 methods:
-  bart_gaussian: &few_chains {parameters: {n_chains: 3, n_draws: 20}}
-  bart_classifier: *few_chains
+  bart_gaussian: {parameters: {n_chains: 3, n_draws: 20}}
+  bart_classifier: {parameters: {n_chains: 3, n_draws: 20, burn_in: 20}}
   catboost: &few_rounds {parameters: {iterations: 10}}
   catboost_classifier: *few_rounds
 

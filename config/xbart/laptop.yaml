@@ -36,7 +36,7 @@ designs:
   xbart_settings: {replicates: 3}
   xbart_default_intervals:
     replicates: 1
-    grids: [{n: [1000, 10000], kappa: 1}, {n: 10000, kappa: [0.01, 0.1], function: [trig_poly, steps]}]
+    grids: [{n: [1000, 10000], kappa: 1}, {n: 10000, kappa: [0.01, 0.1], function: friedman}]
   xbart_default_accuracy: {replicates: 3}
   xbart_user_tables: {replicates: 5}
   xbart_user_classes: {replicates: 5}

@@ -7,7 +7,7 @@ methods:
   table4_cold: *short_chain
   table4_warm: *few_chains
   bart_cold_chains: *few_chains
-  bart_default: *few_chains
+  bart_default: {parameters: {n_chains: 3, n_draws: 20, burn_in: 20}}
   xgboost_tuned:
     parameters: {n_estimators: 10, folds: 1}
     grid: {learning_rate: [0.3], max_depth: [2, 4], colsample_bytree: [1], min_child_weight: [10]}

@@ -48,9 +48,10 @@ def mixing(cell: TableCell, recipe: dict[str, Any], seed: int) -> list[dict[str,
 def _model_and_split(cell: TableCell, recipe: dict[str, Any], seed: int, score: Score) -> tuple[Any, Split]:
     classes = tables.TABLES[cell.data].classes
     split = random_split(tables.load(cell.data), recipe["seed"])
-    if methods.module_of(cell.estimator).LIBRARY == "boxbart" and (cell.method, classes > 2) not in _warm:
+    kind = cell.model_dump_json(include={"method", "changes"}), classes > 2
+    if methods.module_of(cell.estimator).LIBRARY == "boxbart" and kind not in _warm:
         _compile_kernels(cell, score, split)
-        _warm.add((cell.method, classes > 2))
+        _warm.add(kind)
     return methods.build(cell, len(split.y_train), seed, warm_up=False), split
 
 
