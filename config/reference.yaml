@@ -17,7 +17,10 @@ designs:
       - {n: 250000, method: [neural_network, authors_2019, stochtree_2019]}
       - {n: 50000, method: &peers_2019 [authors_2019, stochtree_2019], kappa: 10}
       - {n: 50000, method: *peers_2019, function: [linear, single_index, max]}
-    fewer: [{replicates: 1, where: {n: 250000}}, {replicates: 1, where: {method: *peers_2019}}]
+    fewer:
+      - {replicates: 1, where: {n: 250000}}
+      - {replicates: 1, where: {method: *peers_2019}}
+      - {replicates: 2, where: {method: bart_default}}
   xbart2023_simulation:
     replicates: 1
     skip:

@@ -67,4 +67,5 @@ def _draw(axes: Axes, rows: pd.DataFrame, styles: dict[str, dict]) -> None:
             axes.annotate("ours", (seconds, relative.mean), (6, 0), textcoords="offset points", va="center")
     axes.axhline(1, **style.GUIDE)
     style.log_axis(axes.xaxis, (1, 3))
-    style.log_axis(axes.yaxis, (1, 1.2, 1.5, 2, 3, 4, 6, 8))
+    narrow = axes.dataLim.y1 < 20 * axes.dataLim.y0
+    style.log_axis(axes.yaxis, (1, 1.2, 1.5, 2, 3, 4, 6, 8) if narrow else (1,))
