@@ -76,17 +76,17 @@ def test_a_run_shared_by_two_figures_is_planned_once():
 
 def test_departures_say_what_was_left_out():
     changed = plan(scale="paper", **penalties(replicates=3, skip=[{"pressure": 20}], override={"length": 20}))
-    assert changed.departures("boa_penalties_k2") == (
+    assert str(changed.departures("boa_penalties_k2")) == (
         "It has 3 replicates instead of 10. It runs 39 of the protocol's 42 settings. "
         "It uses l = 20 instead of 50. It leaves out selection pressure = 20."
     )
-    assert changed.departures("boa_penalties_bic") == ""
+    assert str(changed.departures("boa_penalties_bic")) == ""
     corner = plan(scale="paper", **penalties(skip=[{"pressure": [16, 20], "penalty": "s"}]))
-    assert corner.departures("boa_penalties_k2") == (
+    assert str(corner.departures("boa_penalties_k2")) == (
         "It runs 40 of the protocol's 42 settings. "
         "It leaves out selection pressure = 16 or 20 together with the s-penalty."
     )
-    assert plan(**penalties(replicates=0)).departures("boa_penalties_k2") == "It was not run."
+    assert str(plan(**penalties(replicates=0)).departures("boa_penalties_k2")) == "It was not run."
 
 
 def test_fewer_keeps_the_first_replicates_of_the_cells_that_match():
@@ -103,7 +103,7 @@ def test_fewer_keeps_the_first_replicates_of_the_cells_that_match():
 
     expected = [unit.key for unit in whole.units["boa_penalties_k2"] if unit.replicate < allowed(unit.cell)]
     assert [unit.key for unit in cut.units["boa_penalties_k2"]] == expected
-    assert cut.departures("boa_penalties_k2") == (
+    assert str(cut.departures("boa_penalties_k2")) == (
         "Settings with selection pressure = 16 or 20 have only 4 replicates. "
         "Settings with selection pressure = 20 and the s-penalty have only 1 replicate."
     )

@@ -123,18 +123,14 @@ def _accuracy_pays(results: Results) -> str:
     aided = payoff.with_savings(results["boa_aided"])
     uses = {"local_search": "guides a local search", "surrogate": "stands in for the fitness function"}
     rises = {use: payoff.slope(aided[aided["aid"] == aid]) for aid, use in uses.items()}
-    return " ".join(
-        f"When the network {use}, a more accurate one "
-        + (
-            "saves more."
-            if rise.low > 0
-            else "saves less."
-            if rise.high < 0
-            else "makes no clear difference."
-        )
-        for use, rise in rises.items()
-        if np.isfinite(rise.low)
-    )
+    sentences = []
+    for use, rise in rises.items():
+        if rise.low > 0 or rise.high < 0:
+            effect = f"ten points more accuracy multiply the saving by {np.exp(rise.mean / 10):.2f}"
+            sentences.append(f"When the network {use}, {effect}.")
+        elif np.isfinite(rise.low):
+            sentences.append(f"When the network {use}, its accuracy makes no clear difference.")
+    return " ".join(sentences)
 
 
 def _start_or_chains(results: Results) -> str:
@@ -142,8 +138,9 @@ def _start_or_chains(results: Results) -> str:
         return ""
     one, many, warm = coverages
     return (
-        f"With the same number of trees, one chain from scratch covers {one:.0%} of the true values, 25 short ones "
-        f"from scratch cover {many:.0%}, and 25 started from XBART cover {warm:.0%}."
+        f"In a variant of the 2023 paper's experiment, the intervals of one chain from scratch cover {one:.0%} "
+        f"of the true values. Those of 25 short chains from scratch cover {many:.0%}, "
+        f"and those of 25 started from XBART cover {warm:.0%}."
     )
 
 

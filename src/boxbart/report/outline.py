@@ -37,7 +37,7 @@ def outline(layout: Layout, page: str, arguments: str) -> dict[str, Any]:
             {
                 "name": name,
                 "experiment": config.designs[name].experiment,
-                "departures": layout.plan.departures(name),
+                "departures": str(layout.plan.departures(name)),
                 "added": layout.plan.added(name),
             }
             for name in layout.designs(page)

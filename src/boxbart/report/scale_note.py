@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from boxbart.study.designs import missing_libraries
 from boxbart.study.plan import Plan
 from boxbart.study.wording import counted, listed
 
@@ -12,8 +11,6 @@ _WHY = {
     "smoke": "This smoke run only exercises the workflow, so it departs from the full protocol.",
     "laptop": "To finish in minutes, this run departs from the full protocol.",
 }
-_CONFIG_DEPARTS = "This run's config departs from the full protocol."
-_TO_SAVE_TIME = "To save processor time, this run is smaller than the full protocol."
 
 
 def scale_note(plan: Plan, needs: Sequence[str]) -> str:
@@ -22,22 +19,24 @@ def scale_note(plan: Plan, needs: Sequence[str]) -> str:
         return ""
     designs_by_note = defaultdict(list)
     for design in needs:
-        if note := plan.departures(design):
+        if note := str(plan.departures(design)):
             designs_by_note[note].append(design)
     if not designs_by_note:
         return f"{_extent(plan, needs)}Nothing was cut from the protocol."
     lines = [
         note if len(needs) == 1 else f"{listed(designs)}: {note}" for note, designs in designs_by_note.items()
     ]
-    only_cuts = all(_is_only_cut(plan, design) for designs in designs_by_note.values() for design in designs)
-    why = _WHY.get(plan.config.scale, _TO_SAVE_TIME if only_cuts else _CONFIG_DEPARTS)
-    return "\n".join([_extent(plan, needs) + why, *lines])
+    return "\n".join([_extent(plan, needs) + _reason(plan, needs), *lines])
 
 
-def _is_only_cut(plan: Plan, design: str) -> bool:
-    if plan.added(design) or missing_libraries(plan.config, design):
-        return False
-    return plan.config.designs[design].replicates <= plan.protocol.designs[design].replicates
+def _reason(plan: Plan, needs: Sequence[str]) -> str:
+    changed = [design for design in needs if plan.departures(design).of_config]
+    if not changed:
+        return "Some of the protocol's runs are missing."
+    ours, full = plan.config.designs, plan.protocol.designs
+    if any(plan.added(design) or ours[design].replicates > full[design].replicates for design in changed):
+        return "This run's config departs from the full protocol."
+    return _WHY.get(plan.config.scale, "To save processor time, this run is smaller than the full protocol.")
 
 
 def _extent(plan: Plan, needs: Sequence[str]) -> str:

@@ -1,7 +1,7 @@
 """What a run left out of the full protocol or changed in it, in sentences."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from boxbart.study.config import Config, Design
 from boxbart.study.designs import matches, missing_libraries, settings_of
@@ -10,12 +10,22 @@ from boxbart.study.wording import counted, level_name, listed, phrase
 Settings = list[dict[str, Any]]
 
 
-def departures(config: Config, protocol: Config, name: str) -> str:
-    """Empty if the design follows the protocol."""
-    absent = [
-        f"{library} is not installed, so its runs are missing." for library in missing_libraries(config, name)
-    ]
-    return " ".join([*_from_config(config, protocol, name), *absent])
+class Departures(NamedTuple):
+    """Both are empty if the design follows the protocol."""
+
+    of_config: str
+    of_installation: str
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, self))
+
+
+def departures(config: Config, protocol: Config, name: str) -> Departures:
+    absent = missing_libraries(config, name)
+    return Departures(
+        " ".join(_from_config(config, protocol, name)),
+        " ".join(f"{library} is not installed, so its runs are missing." for library in absent),
+    )
 
 
 def _from_config(config: Config, protocol: Config, name: str) -> Iterator[str]:

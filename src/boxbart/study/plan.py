@@ -9,7 +9,7 @@ from typing import Any
 
 from boxbart.study import designs
 from boxbart.study.config import Config, load_config
-from boxbart.study.departures import departures
+from boxbart.study.departures import Departures, departures
 from boxbart.study.freshness import modules, reads
 from boxbart.study.registry import EXPERIMENTS
 from boxbart.study.seeds import digest
@@ -38,7 +38,7 @@ class Plan:
         self._folder, self._planned_at = folder, time.time()
         self._flat_changes = {key: value for key, value in changes.items() if not isinstance(value, Mapping)}
         self._has_only_flat_changes = len(self._flat_changes) == len(changes)
-        self._departures: dict[str, str] = {}
+        self._departures: dict[str, Departures] = {}
         self._added: dict[str, list[str]] = {}
         self.config = load_config(folder, changes)
         self.protocol = load_config(folder, {"scale": "paper"})
@@ -51,7 +51,7 @@ class Plan:
     def request(self, design: str) -> Request:
         return Request(self.config.designs[design].experiment, self.units[design], self._planned_at)
 
-    def departures(self, design: str) -> str:
+    def departures(self, design: str) -> Departures:
         if design not in self._departures:
             self._departures[design] = departures(self.config, self.protocol, design)
         return self._departures[design]

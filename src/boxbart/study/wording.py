@@ -28,9 +28,8 @@ LEVELS = {
 _IN_A_SENTENCE = {"penalty": {"standard": "the standard penalty", "s": "the s-penalty"}}
 _PHRASES = {
     "method": "{}",
-    "data": "{}",
+    "data": "the {} data",
     "metric": "{}",
-    "function": "the function {}",
     "predictors": "{} predictors",
     "noise": "{} noise",
     "source": "the {} sets",

@@ -179,7 +179,7 @@ def test_each_differing_value_is_diagnosed_and_variants_are_never_scored(results
     assert len(diagnosis) == (scores["verdict"] == "differs").sum()
     cold = diagnosis.query("method == 'one cold chain' and quantity == 'coverage'").set_index("setting")
     assert cold["diagnosis"]["linear, κ = 1"] == (
-        "Likely cause: a difference of protocol. With 200 trees ours is 0.76, and 4 of the method's 12 values agree, "
+        "Possibly a difference of protocol. With 200 trees ours is 0.76, and 4 of the method's 12 values agree, "
         "against 0 as scored."
     )
     assert cold["diagnosis"]["linear, κ = 2"].startswith(

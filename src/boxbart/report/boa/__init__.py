@@ -49,7 +49,7 @@ EXTENSIONS = Section(
     introduction=(
         "Why does a penalty linear in s work, what does MSA miss, does the result hold on other problems, and does "
         "accuracy save evaluations? "
-        "The design effect D = Σc²/Σc of a mating pool, over its members' copy counts c, says how many times over "
+        "The design effect D = Σw²/Σw of a mating pool, over its members' copy counts w, says how many times over "
         "the score counts each observation. It can be measured for any selection scheme and used as the penalty."
     ),
     modules=modules_in(__name__, "design_effect", "generalisation", "payoff"),

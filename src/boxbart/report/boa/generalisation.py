@@ -11,6 +11,7 @@ from boxbart.report.boa.points import (
     SETTING,
     conditions,
     penalty_name,
+    penalty_phrase,
     penalty_series,
     plot_series,
     points,
@@ -121,7 +122,7 @@ def scaling(results: Results) -> tuple[Figure, str]:
         power, margin = exponent(bisections["length"], bisections["evaluations"])
         if pd.notna(power):
             fits.append(
-                f"{power:.2f}{f' ± {margin:.2f}' * pd.notna(margin)} with {penalty_name(str(penalty))}"
+                f"{power:.2f}{f' ± {margin:.2f}' * pd.notna(margin)} with {penalty_phrase(str(penalty))}"
             )
     for axis in [axes.xaxis for axes in all_axes] + [axes.yaxis for axes in all_axes[1:]]:
         style.log_axis(axis)

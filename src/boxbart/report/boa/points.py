@@ -67,6 +67,11 @@ def penalty_name(penalty: str) -> str:
     return PENALTY_NAMES.get(penalty, f"c = {penalty}" if penalty[:1].isdecimal() else penalty)
 
 
+def penalty_phrase(penalty: str) -> str:
+    """Its name within a sentence."""
+    return penalty_name(penalty) if penalty[:1].isdecimal() else phrase("penalty", [penalty])
+
+
 def penalty_series(penalties: Iterable[str]) -> dict[str, Look]:
     """Each penalty's label and look. The paper's and the design effect look the same in every figure."""
     order = list(dict.fromkeys([*_FIXED_LOOKS, *penalties]))
@@ -99,9 +104,7 @@ def conditions(rows: pd.DataFrame, but: Sequence[str] = ()) -> str:
     )
     words = {
         "metric": cell["metric"].upper(),
-        "penalty": phrase("penalty", [cell["penalty"]])
-        if cell["penalty"] in PENALTY_NAMES
-        else penalty_name(cell["penalty"]),
+        "penalty": penalty_phrase(cell["penalty"]),
         "selection": f"{scheme} selection".replace(
             "with replacement selection", "selection with replacement"
         ),

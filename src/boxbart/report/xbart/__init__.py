@@ -35,7 +35,7 @@ PAPER_2023 = Section(
         "short chains of BART's MCMC from XBART's forests, to get intervals that cover."
     ),
     modules=modules_in(
-        __name__, "accuracy_2023", "peers", "outside", "coverage", "coverage_changes", "claims"
+        __name__, "coverage", "coverage_changes", "accuracy_2023", "peers", "outside", "claims"
     ),
     assumptions=(
         "The paper's text was not available. Table 4's values are second-hand, from the design notes of dbarts, and "

@@ -131,8 +131,10 @@ def effects(results: Results) -> tuple[pd.DataFrame, str]:
 def diagnosis(results: Results) -> tuple[pd.DataFrame, str]:
     others = coverage.protocols(results)
     scored = others.pop(SCORED)
-    variants = [found.assign(variant=f"the protocol “{name}”") for name, found in others.items()] + [
-        coverage.compare(results, change.after).assign(variant=change.name)
+    variants = [
+        found.assign(variant=f"the protocol “{name}”", single=False) for name, found in others.items()
+    ] + [
+        coverage.compare(results, change.after).assign(variant=change.name, single=True)
         for change in changes(results[TABLE], results[CHANGES])
     ]
     varied = pd.concat(variants).dropna(subset="ours")
@@ -146,15 +148,16 @@ def diagnosis(results: Results) -> tuple[pd.DataFrame, str]:
     table = coverage.named(differing).assign(ours=differing["ours"], diagnosis=findings)
     return table, (
         "Each value that differs, against the unscored runs: one change at a time, and the two other protocols. "
-        "A variant that brings the value within tolerance counts as a likely cause only if more of the method's "
-        f"published values then agree than in the scored runs. These runs have fewer replicates. {_oddest(scored)}"
+        "A variant that brings the value within tolerance is a good explanation only if it suits the method's other "
+        f"values too, so their count follows it. These runs have fewer replicates. {_oddest(scored)}"
     )
 
 
 def _diagnose(row: pd.Series, variants: pd.DataFrame) -> str:
     nearest = variants.iloc[(variants["ours"] - row["published"]).abs().argsort()]
+    # One change names a cause, which a whole other protocol does not.
     agreeing = nearest[nearest["verdict"] == scorecard.AGREES].sort_values(
-        "suits", ascending=False, kind="stable"
+        ["single", "suits"], ascending=False, kind="stable"
     )
     if variants.empty:
         finding = "Undecided: no variant was run."
@@ -166,7 +169,7 @@ def _diagnose(row: pd.Series, variants: pd.DataFrame) -> str:
     else:
         best = agreeing.iloc[0]
         finding = (
-            f"{'Likely' if best['suits'] > best['suited'] else 'Possible'} cause: a difference of protocol. With "
+            "Possibly a difference of protocol. With "
             f"{best['variant']} ours is {best['ours']:.2f}, and {best['suits']} of the method's {best['of']} values "
             f"agree, against {best['suited']} as scored."
         )
