@@ -37,7 +37,8 @@ def render(
         for extension in filter(outputs.__contains__, _UNDATED):
             with whole(outputs[extension]) as partial:
                 content.savefig(partial, format=extension, metadata=_UNDATED[extension])
-        entry |= _embedded(outputs["png"]) | {"inches": content.get_figwidth()}
+        if "png" in outputs:
+            entry |= _embedded(outputs["png"]) | {"inches": content.get_figwidth()}
     else:
         if item.kind == "scores" and scale == "smoke":
             content = content.assign(source=content["source"] + f" ({NO_EVIDENCE})")
