@@ -8,7 +8,8 @@ from boxbart.boa._hybrid.strings import Task, members, set_of
 
 _WIDTH = 8
 _JUMPS = 3
-_DRIFT_PATIENCE = 8
+_DRIFT_PATIENCE = 16
+_KICKS = 128
 _MOST_KICKED = 12
 
 
@@ -25,7 +26,12 @@ class Climber:
         """The first climb. A linear function takes `length + 2` evaluations."""
         yield from self._survey()
         yield from self._jump()
-        if 3 * self._neutral.bit_count() > self._length:
+        neutral_share = self._neutral.bit_count() / self._length
+        if neutral_share > 1 / 3:
+            yield from self._drift()
+        # Where hardly any flip matters at first, the function shows itself a few variables at a time.
+        while neutral_share > 0.8 and (yield from self._kick(_KICKS * (1 + min(self._kicks_ahead, 3)))):
+            self._kicks_ahead += 1
             yield from self._drift()
         yield from self._descend()
         self._archive.keep(self.string, self.score, share=True)

@@ -58,7 +58,7 @@ class Prober:
                 yield from self.in_lanes(iter([self.explain(probe)]))
             self.swept = stop
 
-    def in_lanes(self, tasks: Iterator[Task[object]]) -> Task[None]:
+    def in_lanes(self, tasks: Iterator[Task[None]]) -> Task[None]:
         """Run the tasks side by side. They wait while there are guesses, which may save them the trouble."""
         lanes = side_by_side(tasks, lambda: self._lanes)
         try:
@@ -69,15 +69,15 @@ class Prober:
         except StopIteration:
             yield from self._follow_up()
 
-    def explain(self, probe: int, most: float = math.inf, needed: int = 0, reach: int = 0) -> Task[bool]:
-        """Add terms until the probe is predicted. Returns whether it was predicted from the start.
+    def explain(self, probe: int, most: float = math.inf, needed: int = 0, reach: int = 0) -> Task[None]:
+        """Add terms until the probe is predicted. It stops after `most` of them.
 
         If given, `needed` is in every unknown term, and the rest lie in the first `reach` places of the order.
         """
         # Lanes that start at different places find different terms.
         start = 0 if needed else self._rng.randrange(self._length)
         found, failures = 0, self.failures
-        while found < most and self.failures == failures and (yield from self._is_wrong(probe)):
+        while found < most and self.failures == failures and (yield from self.is_wrong(probe)):
             term = yield from self._isolate(probe, needed, start, reach or self._length)
             yield from self._settle(term)
             found += 1
@@ -86,9 +86,8 @@ class Prober:
             if term and not needed:
                 # If the sweep missed this term because another cancelled it, that one shows now.
                 yield from self._visit(max(self._places[variable] for variable in members(term)))
-        return not found
 
-    def _visit(self, place: int) -> Task[bool]:
+    def _visit(self, place: int) -> Task[None]:
         earlier, single = place - place % self._lanes, 1 << self._order[place]
         return self.explain(self._prefixes[earlier] | single, needed=single, reach=earlier)
 
@@ -100,7 +99,7 @@ class Prober:
             return 0.0
         return error if abs(error) > self.precision.tolerance(probe.bit_count(), score) else 0.0
 
-    def _is_wrong(self, probe: int) -> Task[bool]:
+    def is_wrong(self, probe: int) -> Task[bool]:
         if (score := self._archive.score_of(self.base ^ probe)) is None:
             (score,) = yield [self.base ^ probe]
         return bool(self._error(probe, score))
@@ -109,20 +108,20 @@ class Prober:
         """Shrink a mispredicted probe. The shortest mispredicted prefix of the rest ends in a needed variable."""
         rest = probe & ~needed
         while rest and needed.bit_count() <= MAX_ORDER:
-            if needed and (yield from self._is_wrong(needed)):
+            if needed and (yield from self.is_wrong(needed)):
                 break
             nearby = rest & self.polynomial.linked_to(needed) if needed.bit_count() > 1 else 0
             if nearby not in (0, rest) and self._guesser.pays(_NEARBY):
-                hit = yield from self._is_wrong(needed | nearby)
+                hit = yield from self.is_wrong(needed | nearby)
                 self._guesser.score(_NEARBY, hit, weight=3)  # A hit saves only a few steps.
                 rest = nearby if hit else rest
-            if not (yield from self._is_wrong(needed | rest)):
+            if not (yield from self.is_wrong(needed | rest)):
                 return 0  # Another lane has explained it.
             low, high, predicted = 0, reach, 0
             while high - low > 1:
                 middle = (low + high) // 2
                 part = rest & self._window(start, middle)
-                if part == rest or (part != predicted and (yield from self._is_wrong(needed | part))):
+                if part == rest or (part != predicted and (yield from self.is_wrong(needed | part))):
                     high, rest = middle, part
                 else:
                     low, predicted = middle, part
@@ -147,7 +146,7 @@ class Prober:
             for face, score in zip(faces, (yield [self.base ^ face for face in faces]), strict=True):
                 if self._error(face, score):
                     yield from self._settle(face)
-        if probe and (yield from self._is_wrong(probe)):
+        if probe and (yield from self.is_wrong(probe)):
             self._record(probe)
 
     def _record(self, term: int) -> None:

@@ -26,6 +26,7 @@ class Surrogate:
         self.prober = Prober(archive, archive.best, archive.best_score)
         self._base_score = archive.best_score
         self.streak = 0  # random strings in a row that were predicted exactly
+        self._unexplained = 0  # mispredicted ones whose terms are still being looked for
         self._operations = 0
         self._sweeps = 64.0  # in the longest annealing runs
         self._trusted_at = 0  # the evaluations when a random string was first predicted
@@ -84,8 +85,12 @@ class Surrogate:
         if self._rng.random() < 0.5:
             # Terms of a high order show more often when more is flipped.
             probe |= self._rng.getrandbits(self._length)
-        predicted = yield from self.prober.explain(probe)
-        self.streak = self.streak + 1 if predicted else 0
+        if not (yield from self.prober.is_wrong(probe)):
+            self.streak += not self._unexplained
+            return
+        self.streak, self._unexplained = 0, self._unexplained + 1
+        yield from self.prober.explain(probe)
+        self._unexplained -= 1
 
     def _try_optimum(self) -> Task[None]:
         prober = self.prober
