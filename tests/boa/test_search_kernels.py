@@ -115,6 +115,21 @@ def test_annealing_tracks_the_value_and_the_slopes_and_finds_a_small_optimum(see
     assert value == pytest.approx(max(naive_value(coefficients, other) for other in range(2**11)))
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_partition_crossover_takes_the_better_side_of_each_group(seed):
+    polynomial, coefficients = random_polynomial(24, 20, seed, highest_order=3)
+    parents = np.random.default_rng(seed).integers(2, size=(2, 24), dtype=np.uint8)
+    first, second = from_matrix(parents)
+    groups = [1 << variable for variable in members(first ^ second)]
+    for term in coefficients:
+        if joined := sum(group for group in groups if group & term):
+            groups = [joined, *(group for group in groups if not group & term)]
+    mixes = (first ^ sum(itertools.compress(groups, taken)) for taken in np.ndindex((2,) * len(groups)))
+    child, value = Annealer(polynomial.terms(), 24).recombine(*parents)
+    assert value == pytest.approx(max(naive_value(coefficients, mix) for mix in mixes))
+    assert value == pytest.approx(naive_value(coefficients, from_matrix(child[None])[0]))
+
+
 def test_linkage_distances_follow_the_entropies():
     def entropy(*columns):
         counts = np.unique(np.column_stack(columns), axis=0, return_counts=True)[1]

@@ -8,13 +8,14 @@ from collections import Counter
 from collections.abc import Iterator
 
 from boxbart.boa._hybrid.polynomial import MAX_ORDER, Polynomial
-from boxbart.boa._hybrid.strings import members
+from boxbart.boa._hybrid.strings import each_member, members
 
 # The reason for a guess, and a number that tells its cases apart.
 Kind = tuple[str, int]
 
 _MISSES_PER_HIT = 8
 _FREE_MISSES = 4
+_MOST_DECLINED = 12  # for one term: in a dense graph, listing all candidates would take too long
 _TERMS_PER_RETRY = 128  # A kind that stopped paying gets another miss for so many new terms.
 
 
@@ -40,8 +41,12 @@ class Guesser:
             term = heapq.heappop(self._waiting)[1]
             if term not in self._polynomial.coefficients:
                 continue
+            declined = 0
             for kind, guess in self._similar(term) if order == term.bit_count() else self._larger(term):
-                if guess not in self._polynomial.coefficients and self.pays(kind):
+                if not self.pays(kind):
+                    if (declined := declined + 1) == _MOST_DECLINED:
+                        break
+                elif guess not in self._polynomial.coefficients:
                     guesses[guess] = kind
         return guesses
 
@@ -66,11 +71,12 @@ class Guesser:
             yield ("shift", order), term << 1
         if order == 2 and (self.pays(("triangle", 1)) or self.pays(("triangle", 2))):
             for one, other in (members(term), members(term)[::-1]):
-                for third in members(neighbours[other] & ~(neighbours[one] | self._tried_with[one] | term)):
+                for third in each_member(
+                    neighbours[other] & ~(neighbours[one] | self._tried_with[one] | term)
+                ):
                     kind = "triangle", min((neighbours[one] & neighbours[third]).bit_count(), 2)
-                    if self.pays(kind):
-                        self._tried_with[one] |= 1 << third
-                        yield kind, 1 << one | 1 << third
+                    self._tried_with[one] |= self.pays(kind) << third
+                    yield kind, 1 << one | 1 << third
 
     def _larger(self, term: int) -> Iterator[tuple[Kind, int]]:
         """The term with one more variable: one linked to all of its own, or one in a term that differs in one."""
@@ -83,9 +89,9 @@ class Guesser:
             return sum(term ^ 1 << variable | 1 << extra in polynomial.coefficients for variable in variables)
 
         if self.pays(("full clique", order)) or self.pays(("clique", order)):
-            for extra in members(linked_to_all):
+            for extra in each_member(linked_to_all):
                 yield ("full clique" if known_faces(extra) == order else "clique", order), term | 1 << extra
         if order > 2 and self.pays(("union", order)):
-            for extra in members(polynomial.linked_to(term) & ~linked_to_all):
+            for extra in each_member(polynomial.linked_to(term) & ~linked_to_all):
                 if known_faces(extra):
                     yield ("union", order), term | 1 << extra

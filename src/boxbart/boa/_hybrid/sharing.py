@@ -57,8 +57,10 @@ def shares(parts: dict[str, Part], surrogate: Surrogate, length: int) -> dict[st
     claims = {
         "surrogate": 0 if surrogate.hopeless else promise or 0.08 / (1 + spent / (200 * length)),
         "climb": 0.12 + min(_momentum(parts["climb"], length), 2 if promise else 10),
-        "mix": 0.4 + _lead(parts["mix"], restarters),
-        "anneal": 0.4 + _lead(parts["anneal"], restarters),
+        "mix": 0.35 + _lead(parts["mix"], restarters),
+        # The pyramid takes over the others' results, so a tie between them is to the annealer's credit.
+        "anneal": 0.4
+        + max(_lead(parts["anneal"], restarters), 0.6 * (parts["anneal"].best == parts["mix"].best)),
         # These three are for functions that have no sparse form, so they wait for signs of that.
         "boa": 0 if promise else 0.02 + _lead(parts["boa"], restarters),
         "pack": 0 if promise else 2,
@@ -74,7 +76,7 @@ def _momentum(part: Part, length: int) -> float:
 
 
 def _lead(part: Part, parts: list[Part]) -> float:
-    """Half for a better score than its best rival's, and half for an equal one or a lead at equal evaluations."""
+    """Half for a better score than its best rival's, and half for a lead at equal evaluations."""
     rival = max((other for other in parts if other is not part), key=lambda other: other.best)
-    is_quicker = part.best == rival.best or part.best_within(rival.spent) > rival.best_within(part.spent)
+    is_quicker = part.best_within(rival.spent) > rival.best_within(part.spent)
     return ((part.best > rival.best) + is_quicker) / 2

@@ -4,6 +4,8 @@ import heapq
 import math
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from boxbart._jit import kernel
 from boxbart.boa._hybrid.polynomial import Polynomial
@@ -89,6 +91,24 @@ class Annealer:
         self.slopes = np.zeros(self._length)
         work = np.zeros(self._length, np.uint8), self.slopes, self._orders.copy()
         return _anneal(*terms, *graph, *work, flips, sweeps, hot, cold, key)
+
+    def recombine(self, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, float]:
+        """The best mix of two strings, and its value (partition crossover).
+
+        The places where they differ fall into groups that share no term, and each group is decided alone.
+        """
+        differs, variables, starts = first != second, self._variables, self._starts[:-1]
+        # Each term joins its differing variables to the highest of them.
+        entries = np.where(differs[variables], variables.astype(np.int64), -1)
+        highest = np.maximum.reduceat(entries, starts)
+        joins = entries[entries >= 0], highest.repeat(self._orders)[entries >= 0]
+        graph = coo_array((np.ones(len(joins[0])), joins), shape=(self._length, self._length))
+        groups = connected_components(graph, directed=False)[1]
+        ours, theirs = (
+            self._coefficients * np.minimum.reduceat(s[variables], starts) for s in (first, second)
+        )
+        gains = np.bincount(groups[highest], theirs - ours, self._length)
+        return np.where(gains[groups] > 0, second, first), float(ours.sum() + gains[gains > 0].sum())
 
     def losses(self, flips: np.ndarray) -> np.ndarray:
         """What flips lose near `flips`, which sets the scale of the temperature."""

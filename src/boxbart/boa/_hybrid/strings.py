@@ -13,13 +13,16 @@ T = TypeVar("T")
 Task = Generator[list[int], list[float], T]
 
 
+def each_member(variables: int) -> Iterator[int]:
+    """The variables of a set, in falling order."""
+    while variables:
+        yield (highest := variables.bit_length() - 1)
+        variables ^= 1 << highest
+
+
 def members(variables: int) -> list[int]:
     """The variables of a set, in rising order."""
-    found = []
-    while variables:
-        found.append(highest := variables.bit_length() - 1)
-        variables ^= 1 << highest
-    return found[::-1]
+    return [*each_member(variables)][::-1]
 
 
 def set_of(variables: Iterable[int]) -> int:

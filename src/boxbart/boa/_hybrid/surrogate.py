@@ -12,7 +12,7 @@ from boxbart.boa._hybrid.strings import Task, from_matrix, to_matrix
 
 _OPERATIONS_PER_EVALUATION = 8_000
 _ADVANCE = 4  # a model that predicts gets this many times its allowance so far, at once
-_OPERATIONS_PER_RUN = 50_000
+_OPERATIONS_PER_RUN, _OPERATIONS_PER_TERM = 150_000, 40  # what a run costs beside its sweeps
 _MOST_OPERATIONS = 10**8  # between two batches, so that a time limit or Ctrl-C is noticed
 _MAX_TERMS = 200_000
 _MAX_FAILURES = 4
@@ -130,12 +130,11 @@ class Surrogate:
             hot = 0.5 * small * (1.5 * typical / small) ** self._rng.random()
             sweeps = math.ceil(self._sweeps / 16 ** self._rng.random())
             value, operations = annealer.run(flips, sweeps, hot, small / 8, self._rng.getrandbits(63))
-            self._operations += operations + _OPERATIONS_PER_RUN
-            if value > best_value + tolerance:
-                confirmations = 0
-            if value >= best_value - tolerance:
-                best, best_value = flips, value
-                confirmations += 1
+            flips, mixed_value = annealer.recombine(flips, best)
+            self._operations += operations + _OPERATIONS_PER_RUN + _OPERATIONS_PER_TERM * len(terms)
+            confirmations = 0 if mixed_value > best_value + tolerance else confirmations
+            confirmations += value >= mixed_value - tolerance
+            best, best_value = flips, mixed_value
             self._sweeps = min(
                 1.1 * self._sweeps, min(_MOST_OPERATIONS, allowance / 24) * sweeps / operations
             )
