@@ -87,6 +87,13 @@ def test_a_dense_quadratic_function_costs_little_more_than_its_pairs():
     assert len(scores) < 2 * 780
 
 
+def test_a_run_without_a_budget_waits_for_a_surrogate_that_is_being_learned(monkeypatch):
+    monkeypatch.setattr("boxbart.boa._adaptive.stall_limit", lambda *_, **__: 400)
+    problem = boa.NKLandscape.random(60, 4, seed=1)
+    result = boa.optimize(boa.Function(problem.evaluate, 60, batch=True), seed=1)
+    assert (result.stop_reason, result.fitness) == ("converged", problem.optimum)
+
+
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(
     ("fitness", "length", "optimum", "most"),

@@ -235,7 +235,7 @@ class Adaptive:
         # Predicting a plateau proves nothing.
         progress.exact = bool(self._search.exact) and progress.best_score > progress.worst_score
         limit = stall_limit(self._length, progress.found_at, is_exact=progress.exact)
-        progress.stalled = progress.evaluations >= self._patience * limit
+        progress.stalled = progress.evaluations >= self._patience * limit and not self._search.learning
         if self._target is not None and progress.best_score >= self._target:
             # A score just short of the optimum is put down to rounding only once nothing nearby has beaten it.
             has_waited = progress.evaluations >= progress.found_at + 4 * self._length + _GENERATION

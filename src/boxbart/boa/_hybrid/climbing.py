@@ -27,7 +27,7 @@ class Climber:
         yield from self._survey()
         yield from self._jump()
         neutral_share = self._neutral.bit_count() / self._length
-        if neutral_share > 1 / 3:
+        if neutral_share > 0.42:
             yield from self._drift()
         # Where hardly any flip matters at first, the function shows itself a few variables at a time.
         while neutral_share > 0.8 and (yield from self._kick(_KICKS * (1 + min(self._kicks_ahead, 3)))):

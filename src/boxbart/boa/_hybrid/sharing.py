@@ -51,18 +51,19 @@ class Part:
 
 
 def shares(parts: dict[str, Part], surrogate: Surrogate, length: int) -> dict[str, float]:
+    """Each unfinished part's claim on the next evaluations. The methods page explains the numbers."""
     spent = parts["surrogate"].spent
     promise = surrogate.promise(spent)
-    restarters = [parts["mix"], parts["anneal"], parts["boa"]]
+    climb, mix, anneal, boa = (parts[name] for name in ("climb", "mix", "anneal", "boa"))
+    restarters = [mix, anneal, boa]
     claims = {
         "surrogate": 0 if surrogate.hopeless else promise or 0.08 / (1 + spent / (200 * length)),
-        "climb": 0.12 + min(_momentum(parts["climb"], length), 2 if promise else 10),
-        "mix": 0.35 + _lead(parts["mix"], restarters),
+        "climb": 0.12 + min(_momentum(climb, length), 2 if promise else 10),
+        "mix": 0.35 + _lead(mix, restarters),
         # The pyramid takes over the others' results, so a tie between them is to the annealer's credit.
-        "anneal": 0.4
-        + max(_lead(parts["anneal"], restarters), 0.6 * (parts["anneal"].best == parts["mix"].best)),
+        "anneal": 0.4 + max(_lead(anneal, restarters), 0.6 * (anneal.best == mix.best)),
         # These three are for functions that have no sparse form, so they wait for signs of that.
-        "boa": 0 if promise else 0.02 + _lead(parts["boa"], restarters),
+        "boa": 0 if promise else 0.02 + _lead(boa, restarters),
         "pack": 0 if promise else 2,
         "coarsen": 0 if promise and surrogate.prober.high_terms < 2 else 10 + 5 * promise,
     }

@@ -10,10 +10,12 @@ from boxbart.boa._hybrid.probing import Prober
 from boxbart.boa._hybrid.solving import Annealer, eliminate, elimination_order
 from boxbart.boa._hybrid.strings import Task, from_matrix, to_matrix
 
+# The work allowed for annealing the surrogate is counted, not timed. An operation takes a nanosecond or two.
 _OPERATIONS_PER_EVALUATION = 8_000
 _ADVANCE = 4  # a model that predicts gets this many times its allowance so far, at once
 _OPERATIONS_PER_RUN, _OPERATIONS_PER_TERM = 150_000, 40  # what a run costs beside its sweeps
 _MOST_OPERATIONS = 10**8  # between two batches, so that a time limit or Ctrl-C is noticed
+_FEWEST_RUNS = 24  # that the allowance is to pay for
 _MAX_TERMS = 200_000
 _MAX_FAILURES = 4
 _TRUSTED_STREAK = 64
@@ -33,10 +35,11 @@ class Surrogate:
         self._proven = False  # the latest optimum was found by elimination alone
         self._solved_changes = -1  # how often the polynomial had changed when it was last solved
         self._optimum_holds = False
-        self._links = -1, np.empty(0)
+        self._links = -1, np.empty(0)  # with the number of changes that they are for
 
     @property
     def exact(self) -> bool:
+        """It has predicted a run of random strings to within rounding, and then its own optimum."""
         solved = self._solved_changes == self.prober.changes and self._optimum_holds
         is_clean = not (self.prober.failures or self.prober.precision.scatter)
         return solved and is_clean and self.streak >= _TRUSTED_STREAK
@@ -135,8 +138,7 @@ class Surrogate:
             confirmations = 0 if mixed_value > best_value + tolerance else confirmations
             confirmations += value >= mixed_value - tolerance
             best, best_value = flips, mixed_value
-            self._sweeps = min(
-                1.1 * self._sweeps, min(_MOST_OPERATIONS, allowance / 24) * sweeps / operations
-            )
+            affordable = min(_MOST_OPERATIONS, allowance / _FEWEST_RUNS) * sweeps / operations
+            self._sweeps = min(1.1 * self._sweeps, affordable)
             yield []
         return best
