@@ -98,7 +98,7 @@ def test_a_run_without_a_budget_waits_for_a_surrogate_that_is_being_learned(monk
 @pytest.mark.parametrize(
     ("fitness", "length", "optimum", "most"),
     [
-        (lambda bits: bits @ 2.0 ** np.arange(50), 50, 2.0**50 - 1, 52),
+        (lambda bits: bits @ 2.0 ** np.arange(50), 50, 2.0**50 - 1, 53),
         (lambda bits: bits.sum(axis=1) ^ 1, 61, 61, 80),
         (leading_ones, 64, 64, 700),
         (lambda bits: leading_ones(bits) // 2, 64, 32, 1500),
@@ -169,6 +169,11 @@ def test_extreme_scores_neither_break_it_nor_make_it_repeat_itself(levels):
     assert search.population()[1][0] == scores.max()
 
 
+def test_a_budget_below_the_length_is_not_spent_on_measuring_alone():
+    scores = drive(Search(1000, 1), lambda bits: bits.sum(axis=1), 400)[1]
+    assert scores.max() > scores[0] + 150
+
+
 def test_long_strings_come_in_batches_of_a_bounded_size():
     sizes = []
 
@@ -176,7 +181,7 @@ def test_long_strings_come_in_batches_of_a_bounded_size():
         sizes.append(bits.size)
         return bits.sum(axis=1)
 
-    assert drive(Search(10_000, 1), onemax, 10_002)[1].max() == 10_000
+    assert drive(Search(10_000, 1), onemax, 10_040)[1].max() == 10_000
     assert max(sizes) <= 2**21
 
 

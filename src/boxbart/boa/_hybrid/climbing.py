@@ -7,6 +7,7 @@ from boxbart.boa._hybrid.archive import Archive
 from boxbart.boa._hybrid.strings import Task, members, set_of
 
 _WIDTH = 8
+_SURVEY_PIECE = 32
 _JUMPS = 3
 _DRIFT_PATIENCE = 16
 _KICKS = 128
@@ -23,7 +24,7 @@ class Climber:
         self._kicks_ahead = 0  # how many more kicks than descents have succeeded
 
     def open(self) -> Task[None]:
-        """The first climb. A linear function takes `length + 2` evaluations."""
+        """The first climb. A linear function takes about `length` evaluations."""
         yield from self._survey()
         yield from self._jump()
         neutral_share = self._neutral.bit_count() / self._length
@@ -53,7 +54,14 @@ class Climber:
             yield from self._drift()
 
     def _survey(self) -> Task[None]:
-        self.flipped = list((yield [self.string ^ 1 << variable for variable in range(self._length)]))
+        """Try every flip. Now and then try all gainers so far together, in case the budget ends first."""
+        piece, gainers = max(_SURVEY_PIECE, self._length // _SURVEY_PIECE), 0
+        for first in range(0, self._length, piece):
+            variables = range(first, min(first + piece, self._length))
+            together = [self.string ^ gainers] if gainers else []
+            scores = yield together + [self.string ^ 1 << variable for variable in variables]
+            self.flipped[first : variables.stop] = scores[len(together) :]
+            gainers |= set_of(variable for variable in variables if self.flipped[variable] > self.score)
         self._neutral = set_of(v for v, score in enumerate(self.flipped) if score == self.score)
 
     def _jump(self) -> Task[None]:
