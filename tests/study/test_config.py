@@ -61,7 +61,8 @@ def test_command_line_text_is_coerced():
 def test_every_scale_has_rows_for_every_boa_item(scale):
     units = plan(scale=scale).units
     needed = {design for name, item in ITEMS.items() if name.startswith("boa-") for design in item.needs}
-    assert [design for design in needed if not units[design] and "recheck" not in design] == []
+    paper_only = {design for design in needed if "recheck" in design or design.endswith("_unseen")}
+    assert [design for design in needed - paper_only if not units[design]] == []
 
 
 def test_a_run_shared_by_two_figures_is_planned_once():

@@ -245,3 +245,15 @@ def test_a_shortfall_stays_in_the_table(ours, outcomes):
     unseen = table[table["part"] == "unseen"].set_index("must").loc[[0.5, 2]]
     assert list(unseen["measured"]) == pytest.approx([ours / 1000] * 2)
     assert list(unseen["outcome"]) == outcomes
+
+
+def test_the_stated_optima_of_mis_and_the_concatenated_trap_are_true_at_our_length():
+    pytest.importorskip("ioh")
+    mis, flips = families.pbo(100, 0, 22), np.eye(100, dtype=int)
+    pairs = np.column_stack(np.triu_indices(100, 1))
+    edges = pairs[values(mis, flips[pairs].sum(axis=1)) < 0]
+    shares = 1 / np.bincount(edges.ravel())[edges]  # A vertex's 1 is spread over its edges.
+    tables = np.column_stack([0 * shares[:, 0], shares[:, 1], shares[:, 0], np.full(len(edges), -100)])
+    assert optima.by_elimination(edges, tables) == pytest.approx(mis.optimum)
+    trap, settings = families.pbo(100, 0, 24), list(product([0, 1], repeat=5))
+    assert values(trap, np.tile(settings, 20)).max() == pytest.approx(trap.optimum)
