@@ -12,7 +12,7 @@ from boxbart.xbart._base import Target
 from boxbart.xbart._gaussian import Gaussian
 from boxbart.xbart._gibbs import Likelihood, NewForest
 from boxbart.xbart._learned import SPREAD, LearnedNoise
-from boxbart.xbart._mcmc.priors import adaptive_prior, papers_prior
+from boxbart.xbart._mcmc.priors import adaptive_prior, papers_prior, soft_prior
 from boxbart.xbart._mcmc.state import Predictors
 from boxbart.xbart._observations import Observations, shape_of_residuals
 from boxbart.xbart._parameters import check_between
@@ -20,7 +20,7 @@ from boxbart.xbart._posterior import Posterior
 from boxbart.xbart._prior import Prior
 from boxbart.xbart._regressor import ForestRegressor
 from boxbart.xbart._shape import Shape, even_normals, find_bounds
-from boxbart.xbart._soft.plan import K
+from boxbart.xbart._soft.forests import BETA
 from boxbart.xbart._target import as_numbers, as_positive_weights
 from boxbart.xbart._training import TrainingSet
 from boxbart.xbart._xbart import XBARTRegressor
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     import xarray as xr
 
 _BURN_IN_FOR_LEARNED_NOISE = 20
+_PAPERS_BETA = 2.0
+_EVEN_SHARE, _LEAST_VARIANCE = 0.4, 0.2  # For soft trees with `LearnedNoise`. The share is of the burn-in.
 
 
 class BARTRegressor(ForestRegressor, BARTSampling):
@@ -37,36 +39,47 @@ class BARTRegressor(ForestRegressor, BARTSampling):
     Parameters
     ----------
     init : {"xbart", "cold"}
-        Whether each chain starts from its own XBART forest (He and Hahn 2023) or from empty trees.
+        With hard splits, whether each chain starts from its own XBART forest (He and Hahn 2023) or from empty
+        trees. With soft ones, whether XBART suggests variables and may supply deep trees, after a quick burn-in.
     n_trees : int, optional
-        By default 100, or XBART's number where that is larger.
+        By default 50 with soft splits. With hard ones it is 100, or XBART's number where that is larger.
     n_chains : int
-        Independent chains.
+        Independent chains. With soft splits and over 15,000 rows, several continue one run: see `n_xbart_runs`.
     n_draws : int
-        Draws kept per chain.
+        Draws kept per chain. Between two, soft splits update a quarter of the trees, or fewer on large data,
+        unless the chain is cold.
     burn_in : int
-        Iterations discarded at the start of each chain. A cold chain cannot do without, so there 0 means 1000.
-        With learned noise it means 20.
+        Iterations discarded at the start of each run. Where there has to be some, 0 stands for the default:
+        1000 for a cold chain, and otherwise 120 with soft splits, or 20 with hard ones and learned noise.
     n_jobs : int, optional
         Threads, as in scikit-learn; they never change the draws.
     random_state : int, optional
         The seed.
+    splits : {"soft", "hard"}
+        A soft split (Linero and Yang 2018) shares a row near its cut between both sides, over a width that it
+        learns. Soft trees also learn which variables matter. "hard" is the papers' model.
     noise : {"learned", "gaussian"}
         Learned noise has a spread that follows x, and may be skewed or heavy-tailed. Its priors adapt to the data,
         and copied rows and gross outliers in y are left out, with a warning. "gaussian" is the papers' model.
+    directions : bool
+        Whether soft trees may also split on a learned weighted sum of the columns, where held-out rows show that
+        it helps.
     n_xbart_runs : int, optional
         The XBART runs whose sweeps start the chains. By default each chain has a short run of its own.
         The paper has 1, whose successive sweeps are alike, so that its intervals cover less.
+        With soft splits it is the number of independent runs, and the chains are their successive stretches.
     xbart_parameters : dict, optional
         Parameters of `XBARTRegressor` for those runs. Chains start from a run's last sweeps. A single run grows
         the very forests of `XBARTRegressor(**xbart_parameters)` with the same `n_trees` and `random_state`.
     n_cutpoints : int, optional
         Cuts per variable, evenly spaced over its range, as in R's BART package, which has 100; up to 254.
-        By default there are 254, which follow the variable's quantiles.
+        By default there are 254, which follow the variable's quantiles. A soft tree can cut anywhere.
     alpha, beta : float
         A node at depth d splits with prior probability alpha · (1 + d)^−beta.
+        By default beta is 1.25 with soft splits and 2 with hard ones.
     k : float
         Half the range of y is k prior standard deviations of f(x). Larger values shrink more.
+        Soft trees learn this scale, from a guess of 2 / k standard deviations of y.
     nu, q : float
         σ²'s prior has nu degrees of freedom, and probability q of lying below a linear fit's estimate.
     progress : bool
@@ -84,6 +97,7 @@ class BARTRegressor(ForestRegressor, BARTSampling):
     """
 
     _classifier = "BARTClassifier"
+    _draws_per_sweep = 4
     _earlier_parameters: ClassVar = {"splits": "hard", "noise": "gaussian"}
 
     def __init__(
@@ -103,7 +117,7 @@ class BARTRegressor(ForestRegressor, BARTSampling):
         xbart_parameters: dict[str, Any] | None = None,
         n_cutpoints: int | None = None,
         alpha: float = 0.95,
-        beta: float = 2.0,
+        beta: float | None = None,
         k: float = 2.0,
         nu: float = 3.0,
         q: float = 0.9,
@@ -240,11 +254,11 @@ class BARTRegressor(ForestRegressor, BARTSampling):
 
     def _prior(self, training: TrainingSet, n_trees: int) -> Prior:
         if self.splits == "soft":
-            tau = K["tau"] * (2 / self.k) ** 2 / n_trees
-            prior = adaptive_prior(training, n_trees, self.alpha, K["beta"], self.k, self.nu, self.q)
-            return prior._replace(tau=tau, tau_nu=K["taunu"], tau_squares=K["taunu"] * tau)
-        calibrated = adaptive_prior if self._is_robust() else papers_prior
-        return calibrated(training, n_trees, self.alpha, self.beta, self.k, self.nu, self.q)
+            calibrated, beta = soft_prior, BETA
+        else:
+            calibrated, beta = adaptive_prior if self._is_robust() else papers_prior, _PAPERS_BETA
+        beta = beta if self.beta is None else self.beta
+        return calibrated(training, n_trees, self.alpha, beta, self.k, self.nu, self.q)
 
     def _likelihood(
         self,
@@ -257,9 +271,8 @@ class BARTRegressor(ForestRegressor, BARTSampling):
             return Gaussian(training, new_forest)
         if self.splits == "hard":
             return LearnedNoise(training, predictors, new_forest, generator)
-        return LearnedNoise(
-            training, predictors, new_forest, generator, int(K["even"] * self.burn_in_), K["floor"]
-        )
+        even_sweeps = int(_EVEN_SHARE * self.burn_in_)
+        return LearnedNoise(training, predictors, new_forest, generator, even_sweeps, _LEAST_VARIANCE)
 
     def _encode_y(self, y: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, Target]:
         standardised, target = super()._encode_y(y, weights)

@@ -15,6 +15,8 @@ from boxbart.xbart._probabilities import softmax
 from boxbart.xbart._training import TrainingSet
 from boxbart.xbart._xbart_classifier import XBARTClassifier
 
+_BETA = 0.8
+
 
 class BARTClassifier(ForestClassifier, BARTSampling):
     """BART for two to 100 classes, with intervals for their probabilities.
@@ -25,7 +27,9 @@ class BARTClassifier(ForestClassifier, BARTSampling):
     Parameters
     ----------
     n_trees : int, optional
-        Trees in each forest: by default 100, or more for very many rows.
+        Trees in each forest: by default 50 with soft splits, and 100 or more with hard ones.
+    beta : float, optional
+        By default 0.8.
     xbart_parameters : dict, optional
         Parameters of `XBARTClassifier` for the runs that start the chains.
     tau, drop_copies
@@ -51,7 +55,7 @@ class BARTClassifier(ForestClassifier, BARTSampling):
         xbart_parameters: dict[str, Any] | None = None,
         n_cutpoints: int | None = None,
         alpha: float = 0.95,
-        beta: float = 0.8,
+        beta: float | None = None,
         tau: float | None = None,
         drop_copies: bool = True,
         progress: bool = False,
@@ -89,7 +93,7 @@ class BARTClassifier(ForestClassifier, BARTSampling):
         return XBARTClassifier(tau=self.tau)
 
     def _prior(self, training: TrainingSet, n_trees: int) -> Prior:
-        return logit_prior(n_trees, self.alpha, self.beta, self.tau)
+        return logit_prior(n_trees, self.alpha, _BETA if self.beta is None else self.beta, self.tau)
 
     def _likelihood(
         self,

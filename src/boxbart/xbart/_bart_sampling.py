@@ -25,8 +25,7 @@ from boxbart.xbart._parameters import check_between, check_n_trees, default_n_tr
 from boxbart.xbart._posterior import Posterior
 from boxbart.xbart._prior import Prior
 from boxbart.xbart._random import part_seeds
-from boxbart.xbart._soft.forests import SoftForests
-from boxbart.xbart._soft.plan import K
+from boxbart.xbart._soft.forests import BURN_IN, N_TREES, SoftForests, default_runs
 from boxbart.xbart._soft.state import N_COLUMNS
 from boxbart.xbart._threads import map_in_threads
 from boxbart.xbart._training import TrainingSet
@@ -62,7 +61,8 @@ class BARTSampling(ForestEstimator):
     xbart_parameters: dict[str, Any] | None
     n_cutpoints: int | None
     alpha: float
-    beta: float
+    beta: float | None
+    _draws_per_sweep = 1  # Of soft trees, on small data.
 
     @abstractmethod
     def _xbart(self) -> XBARTSampling:
@@ -86,20 +86,18 @@ class BARTSampling(ForestEstimator):
     def burn_in_(self) -> int:
         if self.burn_in:
             return int(self.burn_in)
-        return _COLD_BURN_IN if self.init == "cold" else K["burn"] if self.splits == "soft" else 0
+        return _COLD_BURN_IN if self.init == "cold" else BURN_IN if self.splits == "soft" else 0
 
     def _offers_directions(self) -> bool:
         return self.splits == "soft" and bool(check_scalar(self.directions, "directions", (bool, np.bool_)))
 
     def _sample(self, training: TrainingSet, seed: np.random.SeedSequence) -> Posterior:
         self._check_parameters()
-        n_rows, n_variables = training.X.shape
+        n_rows = len(training.y)
         n_chains, n_draws, n_threads = int(self.n_chains), int(self.n_draws), self._n_threads()
         is_soft, is_warm = self.splits == "soft", self.init == "xbart"
-        n_trees = int(self.n_trees or (K["T"] if is_soft else max(default_n_trees(n_rows), _MIN_TREES)))
-        # A run is one unbroken chain. With soft splits, several of the user's chains are its successive stretches.
-        n_runs = int(min(self.n_xbart_runs or K["runs"], n_chains)) if is_soft and is_warm else n_chains
-        draws_per_sweep = K["thin"] if is_soft and is_warm and hasattr(self, "noise") else 1
+        n_trees = int(self.n_trees or (N_TREES if is_soft else max(default_n_trees(n_rows), _MIN_TREES)))
+        n_runs, draws_per_sweep = self._effort(n_rows) if is_soft and is_warm else (n_chains, 1)
         self._require_memory_for_chains(training, n_trees, n_runs)
         prior, shares = self._prior(training, n_trees), _shares(n_chains, n_runs)
         xbart_seed, *run_seeds = seed.spawn(n_runs + 1)
@@ -123,7 +121,7 @@ class BARTSampling(ForestEstimator):
                 own = prior._replace(**changes)
                 sampler: ForestSampler
                 if is_soft:
-                    sampler = soft.new(name, response, weights, own, next(seeds), generator)
+                    sampler = soft.new(number, name, response, weights, own, next(seeds), generator)
                 else:
                     sampler = trees = ChainSampler(predictors, response, weights, n_trees, own, next(seeds))
                 if training.factors:
@@ -143,6 +141,13 @@ class BARTSampling(ForestEstimator):
             posterior = Posterior.joined(map_in_threads(run, range(n_runs), n_threads, abandoned))
         self.xbart_seconds_ = xbart_seconds
         return posterior
+
+    def _effort(self, n_rows: int) -> tuple[int, int]:
+        """Of soft splits: the runs, whose successive stretches are the chains, and the draws kept in a sweep."""
+        n_chains = int(self.n_chains)
+        by_default = default_runs(n_chains, n_rows)
+        n_runs = int(min(self.n_xbart_runs or by_default, n_chains))
+        return n_runs, round(self._draws_per_sweep * n_chains / by_default)
 
     def _require_memory_for_chains(self, training: TrainingSet, n_trees: int, n_runs: int) -> None:
         n_rows, n_forests = len(training.y), self._n_forests(training)
@@ -236,7 +241,8 @@ class BARTSampling(ForestEstimator):
         for name, least in (("n_chains", 1), ("n_draws", 1), ("burn_in", 0)):
             check_scalar(getattr(self, name), name, Integral, min_val=least)
         check_between(self.alpha, "alpha", 0, 1)
-        check_between(self.beta, "beta", 0, or_low=True)
+        if self.beta is not None:
+            check_between(self.beta, "beta", 0, or_low=True)
 
 
 def _shares(n_chains: int, n_runs: int) -> list[int]:

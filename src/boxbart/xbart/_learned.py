@@ -52,7 +52,7 @@ class LearnedNoise(Likelihood):
         self.mean_weight, self.shift = 1.0, 0.0
         self.sigma_factors: dict[int, float] = {}  # From each kept draw on: σ over the mean forest's own.
         self.condition(SPREAD)
-        for _ in range(_FIRST_TURNS):
+        for _ in range(_FIRST_TURNS - 2 * self.even_turns):  # Even turns leave it time to settle.
             self.spread.update()
 
     def condition(self, name: str) -> None:

@@ -37,6 +37,15 @@ def adaptive_prior(
     return prior._replace(lambda_=prior.lambda_ + 2.5 * (1 - len(training.y) / FEW_ROWS) ** 3)
 
 
+def soft_prior(
+    training: TrainingSet, n_trees: int, alpha: float, beta: float, k: float, nu: float, q: float
+) -> Prior:
+    """τ is a vaguer guess still: the leaves of a wide gate lie far beyond the values that it gives."""
+    tau, tau_nu = (2 / k) ** 2 / n_trees, 3.0
+    prior = adaptive_prior(training, n_trees, alpha, beta, k, nu, q)
+    return prior._replace(tau=tau, tau_nu=tau_nu, tau_squares=tau_nu * tau)
+
+
 def leaf_variance(y: np.ndarray, k: float, n_trees: int) -> float:
     """τ, such that k prior standard deviations of the sum of trees are half the range of y."""
     return float((np.ptp(y) or 1) / (2 * k)) ** 2 / n_trees

@@ -13,12 +13,14 @@ from boxbart.xbart._gibbs import Report
 from boxbart.xbart._grow.sampler import GrowSampler, Settings
 from boxbart.xbart._prior import Prior
 from boxbart.xbart._soft.sampler import SoftSampler
-from boxbart.xbart._soft.plan import K
 
 _HELD_OUT = 0.25
-_TRIAL_BURN_IN, _TRIAL_SWEEPS = 2, 8
+_TRIAL_BURN_IN, _TRIAL_SWEEPS = 1, 6
 _LEAST_Z, _LEAST_SHARE = 3.0, 0.01  # Of the held-out residuals' variance.
-_MOST_LEAVES = 256  # Of an average tree. Every draw stores them all.
+_TRIAL_SHAPE, _DEEP_SHAPE = (1.25, 1.0), (0.8, 0.03)  # XBART's β, and its weight for not splitting.
+_MOST_HANDED_OVER, _FIRST_SWEEPS = 0.7, 3
+_TURN = 5  # The soft trees' sweeps between two of the deep ones.
+_MOST_LEAVES = 300  # Of an average tree. Every draw stores them all.
 
 
 class WithDeepTrees:
@@ -53,7 +55,7 @@ class WithDeepTrees:
                 self._decide(report)
             if self.deep and (self.soft.n_swept >= self.due or (keep and not self.repeats)):
                 self._regrow(self.deep, keep, report)
-            turn = min(count, K["turn"] * (self.soft.draws_per_sweep if keep else 1))
+            turn = min(count, _TURN * (self.soft.schedule.draws_per_sweep if keep else 1))
             self.soft.sweep(turn, keep, report)
             if self.repeats:
                 self.repeats[-1] += turn
@@ -69,39 +71,38 @@ class WithDeepTrees:
 
     def _decide(self, report: Report) -> None:
         self.is_decided = True
-        residuals, weights = self.soft.response - self.soft.fitted(), self.soft.weights()
+        if not self._deep_trees_help(report):
+            self.soft.use_trees(self.soft.trace.n_trees + self.n_spare)
+            return
+        # Left with the residuals alone they would stay small, so they get as much of the fit as there is noise.
+        noise, signal = math.sqrt(self.sigma2[0]), float(self.soft.fitted().std())
+        self.soft.scale_values(1 - min(noise / max(signal, noise), _MOST_HANDED_OVER), report)
+        self.deep = self._new_trees(self.soft.weights(), *_DEEP_SHAPE)
+        for _ in range(_FIRST_SWEEPS):
+            self._regrow(self.deep, False, report)
+
+    def _deep_trees_help(self, report: Report) -> bool:
+        """Whether XBART, fitted to the residuals of some rows, predicts those of the others."""
+        weights = self.soft.weights()
         held = self.generator.random(len(weights)) < _HELD_OUT
-        trial = self._new_trees(residuals, weights * ~held, 1.25, 1.0)
+        trial, predicted = self._new_trees(weights * ~held, *_TRIAL_SHAPE), np.zeros(held.sum())
         trial.sweep(_TRIAL_BURN_IN, False, lambda _: report(0))
-        predicted = np.zeros(held.sum())
         for _ in range(_TRIAL_SWEEPS):
             trial.sweep(1, False, lambda _: report(0))
             predicted += trial.fitted()[held]
         roots = np.sqrt(weights[held])
-        wanted, predicted = residuals[held] * roots, predicted * roots
+        wanted, predicted = (self.soft.response - self.soft.fitted())[held] * roots, predicted * roots
         agreement = wanted * predicted
         by_chance = _LEAST_Z**2 * np.square(agreement).sum()
         negligible = _LEAST_SHARE * np.square(wanted).sum() * np.square(predicted).sum()
-        if K["v"]:
-            print(
-                "  z %.1f share %.3f"
-                % (agreement.sum() / np.sqrt(by_chance) * 3, agreement.sum() ** 2 / negligible * 0.01),
-                "leaves %.1f" % ((self.soft.chain.sizes[: self.soft.trace.n_trees] + 1).mean() / 2),
-                end=";",
-            )
-        if agreement.sum() > math.sqrt(max(by_chance, negligible)):
-            self.deep = self._new_trees(residuals, weights, K["hb"], K["nsw"])
-        else:
-            self.soft.use_trees(self.soft.trace.n_trees + self.n_spare)
+        return bool(agreement.sum() > math.sqrt(max(by_chance, negligible)))
 
-    def _new_trees(
-        self, residuals: np.ndarray, weights: np.ndarray, beta: float, caution: float
-    ) -> GrowSampler:
-        sigma2 = float(self.sigma2[0])
-        tau = sigma2 / self.n_spare
+    def _new_trees(self, weights: np.ndarray, beta: float, no_split_weight: float) -> GrowSampler:
+        sigma2, residuals = float(self.sigma2[0]), self.soft.response - self.soft.fitted()
+        tau = float(np.average(residuals**2, weights=weights + 1e-30) + sigma2) / self.n_spare
         prior = Prior(0.95, beta, sigma2, math.inf, 0.0, tau, tau_nu=3.0, tau_squares=tau)
         mtry = math.ceil(math.sqrt(len(self.binned.codes)))
-        settings = Settings(self.n_spare, prior, 1, 0, mtry, mtry_after=1, no_split_weight=caution)
+        settings = Settings(self.n_spare, prior, 1, 0, mtry, mtry_after=1, no_split_weight=no_split_weight)
         seed = np.random.SeedSequence(self.generator.integers(2**63))
         return GrowSampler(self.binned, residuals, weights, settings, seed, 1, lambda calls: calls[0]())
 
@@ -113,12 +114,12 @@ class WithDeepTrees:
         deep.sweep(1, keep, lambda _: report(0))
         self.deep_fit = deep.fitted()
         self.set_response(response)
-        self.due = self.soft.n_swept + K["turn"]
+        self.due = self.soft.n_swept + _TURN
         if keep:
             self.repeats.append(0)
         excess = deep.growers[0].leaves.counts.mean() / _MOST_LEAVES
-        caution = max(deep.settings.no_split_weight * math.sqrt(excess), K["nsw"])
-        deep.settings = deep.settings._replace(no_split_weight=caution)
+        no_split_weight = max(deep.settings.no_split_weight * math.sqrt(excess), _DEEP_SHAPE[1])
+        deep.settings = deep.settings._replace(no_split_weight=no_split_weight)
 
 
 def _repeated(forest: Forest, repeats: list[int]) -> Forest:

@@ -1,4 +1,6 @@
-"""The soft forests of one fit: what they share, and how each is put together."""
+"""The soft forests of one fit: their settings, what they share, and how each is put together."""
+
+import math
 
 import numpy as np
 
@@ -7,17 +9,30 @@ from boxbart.xbart._forest import Forest
 from boxbart.xbart._gibbs import ForestSampler
 from boxbart.xbart._prior import Prior
 from boxbart.xbart._soft.deep import WithDeepTrees
-from boxbart.xbart._soft.plan import K
 from boxbart.xbart._soft.sampler import SoftSampler
+from boxbart.xbart._soft.schedule import Schedule, plain_phases, quick_phases
 from boxbart.xbart._soft.state import Rules
 from boxbart.xbart._soft.table import Table
 from boxbart.xbart._training import TrainingSet
 
-_LEAST_ROWS_FOR_DEEP_TREES = 500
+N_TREES, BURN_IN, BETA = 50, 120, 1.25
+
+_SOFTNESS_PRIOR = 3 * np.array([0.2, 0.05, 0.08, 0.1, 0.14, 0.16, 0.16, 0.11])
+_MOVES_PER_VISIT, _TREE_NU = 3, 2.5
+# Runs differ on purpose. Their mean is then the more accurate, and their spread covers more of its error.
+_HARD_PHASES = 2, 6
+_IS_SPARSE = True, True, True, True, False
+_LEAST_ROWS_FOR_DEEP_TREES, _BURN_IN_BEFORE_DEEP_TREES = 1000, 0.65
+_ROWS_FOR_ALL_RUNS, _LEAST_RUNS = 15_000, 4
+
+
+def default_runs(n_chains: int, n_rows: int) -> int:
+    """A run for each chain, but on large data fewer, since a run's burn-in is most of the cost."""
+    return min(max(round(n_chains * math.sqrt(_ROWS_FOR_ALL_RUNS / n_rows)), _LEAST_RUNS), n_chains)
 
 
 class SoftForests:
-    """`pilot` has the forests of a short XBART run, by name. Without it there are no hints and no deep trees."""
+    """`pilot` has the forests of a short XBART run, by name. Without it a run is a plain chain of soft trees."""
 
     def __init__(
         self,
@@ -33,6 +48,7 @@ class SoftForests:
 
     def new(
         self,
+        run: int,
         name: str,
         response: np.ndarray,
         weights: np.ndarray | None,
@@ -40,30 +56,16 @@ class SoftForests:
         seed: np.random.SeedSequence,
         generator: np.random.Generator,
     ) -> ForestSampler:
-        rules = Rules(
-            K["A"] * np.array(K["g"]), self._hints(name), np.array(K["mv"]), K["moves"], float(K["tnu"])
+        is_sparse, n_hard = _IS_SPARSE[run % len(_IS_SPARSE)], _HARD_PHASES[run % len(_HARD_PHASES)]
+        rules = Rules(_SOFTNESS_PRIOR, self._hints(name), _MOVES_PER_VISIT, _TREE_NU, is_sparse)
+        phases = (
+            quick_phases(self.burn_in, len(response), n_hard) if self.pilot else plain_phases(self.burn_in)
         )
-        dense_sweeps = int(K["dense"] * self.burn_in)
-        soft = SoftSampler(
-            self.table,
-            response,
-            weights,
-            self.n_trees,
-            prior,
-            rules,
-            seed,
-            dense_sweeps,
-            self.draws_per_sweep,
-        )
-        n_spare = self.n_trees // 3
-        if (
-            self.pilot
-            and n_spare
-            and len(response) >= _LEAST_ROWS_FOR_DEEP_TREES
-            and len(self.table.varying)
-            and K["deep"]
-        ):
-            return WithDeepTrees(soft, n_spare, int(K["pat"] * self.burn_in), self.binned, generator)
+        schedule, n_spare = Schedule(tuple(phases), self.draws_per_sweep), self.n_trees // 2
+        soft = SoftSampler(self.table, response, weights, self.n_trees, prior, rules, schedule, seed)
+        if self.pilot and n_spare and len(response) >= _LEAST_ROWS_FOR_DEEP_TREES and len(self.table.varying):
+            patience = int(_BURN_IN_BEFORE_DEEP_TREES * self.burn_in)
+            return WithDeepTrees(soft, n_spare, patience, self.binned, generator)
         return soft
 
     def _hints(self, name: str) -> np.ndarray:

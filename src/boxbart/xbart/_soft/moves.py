@@ -1,4 +1,10 @@
-"""The proposals for a tree. Each edits a copy, and marks the nodes whose rows it has changed."""
+"""The proposals for a tree. Each edits a copy, at one node and below it.
+
+A birth splits a leaf, and a death undoes that. A graft puts a split above another, with a new leaf on its other
+side, and a prune undoes that: without it a useless split would stay for as long as a useful one lies below.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,104 +22,155 @@ from boxbart.xbart._soft.rules import (
 from boxbart.xbart._soft.state import MAX_NODES, WIDTHS, Chain, Rules
 from boxbart.xbart._soft.table import Table
 
-_LEAF, _TWIG, _SPLIT = 0, 1, 2  # A twig is a split with two leaves.
+# Sets of nodes, with a bit for each number of leaves among a split's children, and one for leaves themselves.
+_FORK, _STEM, _TWIG, _LEAF = 1, 2, 4, 8
+_SPLIT = _FORK | _STEM | _TWIG
+
+BIRTH, DEATH, GRAFT, PRUNE, NEW_RULE, SHIFT, NEW_WIDTH = range(7)
+_CHANCES = (0.2, 0.2, 0.06, 0.06, 0.14, 0.18, 0.16)  # A tree that is one leaf can only have a birth.
+_APPLIES_TO = (_LEAF, _TWIG, _SPLIT, _STEM, _TWIG, _SPLIT, _SPLIT)
 
 
-@subroutine
-def propose(chain: Chain, table: Table, rules: Rules, prior: Prior, number: int) -> tuple[int, float]:
-    """Put a changed copy of a tree in the last place.
+class Proposal(NamedTuple):
+    kind: int
+    top: int  # The node at which the trees differ.
+    ratio: float  # Metropolis and Hastings's, without the likelihood. It is 0 if the move is impossible.
 
-    Returns the node at which they differ, and the Metropolis-Hastings ratio without the likelihood, which is 0 if
-    the move is impossible. That node's rule, if it has one, is no longer counted.
-    """
+
+@subroutine(forceinline=True)
+def propose(chain: Chain, table: Table, rules: Rules, prior: Prior, number: int) -> Proposal:
+    """Put a changed copy of a tree in the last place. `settle` must follow."""
     nodes, size, stream = chain.nodes[-1], chain.sizes[number], chain.stream
     for index in range(size):
         nodes[index] = chain.nodes[number, index]
     chain.sizes[-1] = size
-    choice = uniform(stream) if size > 1 else 0.0
-    kind = _LEAF if choice < rules.moves[0] else _TWIG if choice < rules.moves[2] else _SPLIT
-    index = _pick(nodes, size, kind, stream)
-    node = nodes[index]
-    if kind == _LEAF:
-        if size == MAX_NODES or len(table.varying) == 0:
-            return index, 0.0
+    move, rest = np.int64(BIRTH), uniform(stream) if size > 1 else 0.0
+    while move < NEW_WIDTH and rest >= _CHANCES[move]:
+        move, rest = move + 1, rest - _CHANCES[move]
+    n_places, grows = _count(nodes, size, _APPLIES_TO[move]), move in (BIRTH, GRAFT)
+    if n_places == 0 or (grows and size == MAX_NODES) or len(table.varying) == 0:
+        return Proposal(np.int64(BIRTH), np.int64(0), 0.0)
+    top = _pick(nodes, _APPLIES_TO[move], below(stream, n_places))
+    node, ratio = nodes[top], 1.0
+    if not grows:
+        count_rule(chain, node, np.int64(-1))
+    if move in (DEATH, PRUNE, NEW_RULE):
+        ratio /= prior_over_proposal(chain, table, rules, node.variable)
+    if move <= PRUNE:
+        ratio *= _resize(chain, prior, top, move) * n_places
+    if grows or move == NEW_RULE:
         draw_rule(chain, table, rules, node)
-        _add_children(nodes, size, index)
-        chain.sizes[-1] += 2
-        return index, _birth_ratio(chain, table, rules, prior, node)
-    count_rule(chain, node, np.int64(-1))
-    if choice < rules.moves[1]:
-        ratio = 1 / _birth_ratio(chain, table, rules, prior, node)
-        _remove_children(nodes, size, index)
-        chain.sizes[-1] -= 2
-        return index, ratio
-    if kind == _TWIG:
-        before = prior_over_proposal(chain, table, rules, node.variable)
-        draw_rule(chain, table, rules, node)
-        return index, prior_over_proposal(chain, table, rules, node.variable) / before
-    if choice < rules.moves[3]:
-        return index, 1.0 if shift_rule(node, table, stream) else 0.0
-    before = softness_weight(chain, rules, node)
-    node.softness += (1 + (uniform(stream) < 0.3)) * (1 if uniform(stream) < 0.5 else -1)
-    if not 0 <= node.softness < len(WIDTHS) or table.n_categories[node.variable]:
-        return index, 0.0
-    place_gate(node, table)
-    return index, softness_weight(chain, rules, node) / before
+        ratio *= prior_over_proposal(chain, table, rules, node.variable)
+    elif move == SHIFT:
+        ratio = 1.0 if shift_rule(node, table, stream) else 0.0
+    elif move == NEW_WIDTH:
+        ratio = _change_width(chain, table, rules, node)
+    return Proposal(move, top, ratio)
 
 
 @subroutine(forceinline=True)
-def _is(nodes: np.ndarray, index: int, kind: int) -> bool:
-    left = nodes[index].left
-    if kind == _TWIG:
-        return left > 0 and nodes[left].left == 0 and nodes[left + 1].left == 0
-    return (left == 0) == (kind == _LEAF)
+def settle(chain: Chain, nodes: np.ndarray, proposal: Proposal, accepted: bool) -> None:
+    """Count the rule at the top again, unless the move has left the tree without one of its own there."""
+    if proposal.kind not in ((DEATH, PRUNE) if accepted else (BIRTH, GRAFT)):
+        count_rule(chain, nodes[proposal.top], np.int64(1))
+
+
+@subroutine(forceinline=True)
+def _change_width(chain: Chain, table: Table, rules: Rules, node: np.record) -> float:
+    before = softness_weight(chain, rules, node)
+    step = 1 + (below(chain.stream, np.int64(4)) if uniform(chain.stream) < 0.5 else 0)
+    node.softness += step if uniform(chain.stream) < 0.5 else -step
+    if not 0 <= node.softness < len(WIDTHS) or table.n_categories[node.variable]:
+        return 0.0
+    place_gate(node, table)
+    return softness_weight(chain, rules, node) / before
+
+
+@subroutine(forceinline=True)
+def _resize(chain: Chain, prior: Prior, top: int, move: int) -> float:
+    """Returns the ratio of the shapes' priors, times that of the moves but for the choice of `top`."""
+    nodes, size, reverse = chain.nodes[-1], chain.sizes[-1], move ^ 1
+    before, chance = _shape_prior(nodes, size, prior), _chance(move, size)
+    if move in (BIRTH, GRAFT):
+        _insert_split(nodes, size, top, uniform(chain.stream) < 0.5)
+    else:
+        _remove_split(nodes, size, top)
+    new_size = chain.sizes[-1] = size + (2 if move in (BIRTH, GRAFT) else -2)
+    _link(nodes, new_size)
+    ways_back = _count(nodes, new_size, _APPLIES_TO[reverse])
+    return _shape_prior(nodes, new_size, prior) / before * _chance(reverse, new_size) / ways_back / chance
 
 
 @subroutine
-def _count(nodes: np.ndarray, size: int, kind: int) -> int:
+def _link(nodes: np.ndarray, size: int) -> None:
+    """Tell each node its parent and depth."""
+    for index in range(size):
+        left = nodes[index].left
+        if left > 0:
+            for child in range(left, left + 2):
+                nodes[child].parent, nodes[child].depth = index, nodes[index].depth + 1
+
+
+@subroutine(forceinline=True)
+def _chance(move: int, size: int) -> float:
+    """A graft also picks a side."""
+    return 1.0 if size == 1 else _CHANCES[move] / (2 if move == GRAFT else 1)
+
+
+@subroutine
+def _shape_prior(nodes: np.ndarray, size: int, prior: Prior) -> float:
+    probability, depth, splits = 1.0, 0, prior.alpha
+    for node in nodes[:size]:
+        if node.depth != depth:
+            depth, splits = node.depth, split_probability(prior, node.depth)
+        probability *= splits if node.left else 1 - splits
+    return probability
+
+
+@subroutine(forceinline=True)
+def _kind(nodes: np.ndarray, index: int) -> int:
+    left = nodes[index].left
+    return 1 << (np.int64(nodes[left].left == 0) + np.int64(nodes[left + 1].left == 0)) if left else _LEAF
+
+
+@subroutine(forceinline=True)
+def _count(nodes: np.ndarray, size: int, kinds: int) -> int:
     count = 0
     for index in range(size):
-        count += _is(nodes, index, kind)
+        count += _kind(nodes, index) & kinds != 0
     return count
 
 
-@subroutine
-def _pick(nodes: np.ndarray, size: int, kind: int, stream: np.ndarray) -> int:
-    rank, index = below(stream, _count(nodes, size, kind)), -1
+@subroutine(forceinline=True)
+def _pick(nodes: np.ndarray, kinds: int, rank: int) -> int:
+    index = np.int64(-1)
     while rank >= 0:
         index += 1
-        rank -= _is(nodes, index, kind)
+        rank -= _kind(nodes, index) & kinds != 0
     return index
 
 
 @subroutine
-def _birth_ratio(chain: Chain, table: Table, rules: Rules, prior: Prior, node: np.record) -> float:
-    """Of reaching the tree in the last place by splitting this node. A death's is the inverse."""
-    size, splits = chain.sizes[-1], split_probability(prior, node.depth)
-    shape = splits / (1 - splits) * (1 - split_probability(prior, node.depth + 1)) ** 2
-    death = (rules.moves[1] - rules.moves[0]) / _count(chain.nodes[-1], size, np.int64(_TWIG))
-    birth = (rules.moves[0] if size > 3 else 1.0) / (size // 2)
-    return shape * death / birth * prior_over_proposal(chain, table, rules, node.variable)
+def _insert_split(nodes: np.ndarray, size: int, top: int, moves_right: bool) -> None:
+    """What was at `top` becomes one of its children. The other is a leaf with its value."""
+    place = nodes[top].left or size
+    for later in range(size - 1, place - 1, -1):
+        nodes[later + 2] = nodes[later]
+    nodes[place].left = nodes[place + 1].left = 0
+    for node in nodes[: size + 2]:
+        node.left += 2 * (node.left >= place)
+    nodes[place + moves_right] = nodes[top]
+    nodes[place + 1 - moves_right].value, nodes[top].left = nodes[top].value, place
 
 
 @subroutine
-def _add_children(nodes: np.ndarray, size: int, index: int) -> None:
-    nodes[index].left = size
-    for child in nodes[size : size + 2]:
-        child.parent, child.left, child.depth, child.value = (
-            index,
-            0,
-            nodes[index].depth + 1,
-            nodes[index].value,
-        )
-
-
-@subroutine
-def _remove_children(nodes: np.ndarray, size: int, index: int) -> None:
-    left = nodes[index].left
-    nodes[index].left, nodes[index].value = 0, (nodes[left].value + nodes[left + 1].value) / 2
-    for later in range(left, size - 2):
+def _remove_split(nodes: np.ndarray, size: int, top: int) -> None:
+    """The reverse."""
+    place, kept = nodes[top].left, nodes[top]
+    parent, depth, column = kept.parent, kept.depth, kept.column
+    nodes[top] = nodes[place + (nodes[place].left == 0)]
+    kept.parent, kept.depth, kept.column = parent, depth, column
+    for later in range(place, size - 2):
         nodes[later] = nodes[later + 2]
     for node in nodes[: size - 2]:
-        node.left -= 2 * (node.left > left)
-        node.parent -= 2 * (node.parent > left)
+        node.left -= 2 * (node.left > place)

@@ -9,7 +9,7 @@ from boxbart.xbart._soft.table import LANES, Table
 _ROWS_PER_SUM = 2048  # Summed in single precision, and those sums in double.
 
 
-@subroutine
+@subroutine(forceinline=True)
 def divide(columns: np.ndarray, table: Table, node: np.record, left: int, right: int) -> None:
     """Share a node's column between two others, by its rule."""
     n = columns.shape[1]

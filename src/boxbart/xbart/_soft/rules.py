@@ -21,7 +21,7 @@ _HINTED = (
 _LEAST_WIDTH = 1e-3  # Of the cut's size. Single precision could not resolve a narrower gate.
 
 
-@subroutine
+@subroutine(forceinline=True)
 def count_rule(chain: Chain, node: np.record, change: int) -> None:
     chain.uses[node.variable] += change
     chain.softness_uses[node.variable, node.softness] += change
@@ -36,14 +36,14 @@ def _variable_prior(chain: Chain, table: Table, variable: int) -> float:
     return own / (totals.n_splits + totals.concentration)
 
 
-@subroutine
+@subroutine(forceinline=True)
 def prior_over_proposal(chain: Chain, table: Table, rules: Rules, variable: int) -> float:
     """For a rule of `draw_rule` that is not counted. All but its variable come from the prior."""
     prior = _variable_prior(chain, table, variable)
     return prior / ((1 - _HINTED) * prior + _HINTED * rules.hints[variable])
 
 
-@subroutine
+@subroutine(forceinline=True)
 def draw_rule(chain: Chain, table: Table, rules: Rules, node: np.record) -> None:
     stream, totals = chain.stream, chain.totals[0]
     is_hinted, base = uniform(stream) < _HINTED, totals.concentration / len(table.varying)
@@ -76,7 +76,7 @@ def softness_weight(chain: Chain, rules: Rules, node: np.record) -> float:
     return chain.softness_uses[node.variable, node.softness] + rules.softness_prior[node.softness]
 
 
-@subroutine
+@subroutine(forceinline=True)
 def _draw_subset(node: np.record, table: Table, stream: np.ndarray) -> None:
     """Uniform over the ways to divide the categories, with missing as one of them."""
     n_categories, has_missing = table.n_categories[node.variable], table.has_missing[node.variable]
@@ -93,7 +93,7 @@ def _draw_subset(node: np.record, table: Table, stream: np.ndarray) -> None:
             return
 
 
-@subroutine
+@subroutine(forceinline=True)
 def shift_rule(node: np.record, table: Table, stream: np.ndarray) -> bool:
     """A symmetric step to a similar rule: a category changes sides, or the cut moves. False if there is none."""
     n_categories, has_missing = table.n_categories[node.variable], table.has_missing[node.variable]
@@ -121,7 +121,7 @@ def shift_rule(node: np.record, table: Table, stream: np.ndarray) -> bool:
     return True
 
 
-@subroutine
+@subroutine(forceinline=True)
 def place_gate(node: np.record, table: Table) -> None:
     """Work out a numeric rule from its position and softness."""
     variable = node.variable
@@ -141,7 +141,7 @@ def place_gate(node: np.record, table: Table) -> None:
     node.width = min(table.units[variable] * width, 1e308)
 
 
-@subroutine
+@subroutine(forceinline=True)
 def draw_concentration(chain: Chain, table: Table) -> None:
     """A Metropolis step on its logarithm. For p variables, a / (a + p) is Beta(½, 1), as in Linero (2018)."""
     totals = chain.totals[0]
@@ -151,7 +151,7 @@ def draw_concentration(chain: Chain, table: Table) -> None:
         totals.concentration = proposed
 
 
-@subroutine
+@subroutine(forceinline=True)
 def _log_density(chain: Chain, table: Table, a: float) -> float:
     p = len(table.varying)
     density = (

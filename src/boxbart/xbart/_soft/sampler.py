@@ -1,20 +1,17 @@
 """The soft trees' forest sampler. It works in slices short enough for Ctrl-C and a progress bar."""
 
-import math
-
 import numpy as np
 
-from boxbart._jit import kernel, subroutine
 from boxbart.xbart._forest import Forest
 from boxbart.xbart._gibbs import Report
-from boxbart.xbart._prior import Prior, draw_sigma2
-from boxbart.xbart._random import gamma, new_stream
-from boxbart.xbart._soft.rows import add_columns
-from boxbart.xbart._soft.rules import draw_concentration
-from boxbart.xbart._soft.state import MAX_LEAVES, ROOT, Chain, Rules
-from boxbart.xbart._soft.table import Table
-from boxbart.xbart._soft.update import update_tree
-from boxbart.xbart._trace import Trace, end_draw, has_room, record_tree
+from boxbart.xbart._prior import Prior
+from boxbart.xbart._random import new_stream
+from boxbart.xbart._soft.pairs import find_pairs, plant_pair
+from boxbart.xbart._soft.schedule import Phase, Schedule
+from boxbart.xbart._soft.state import MAX_LEAVES, N_COLUMNS, ROOT, Chain, Rules
+from boxbart.xbart._soft.sweep import advance, subtract_trees
+from boxbart.xbart._soft.table import Table, new_columns
+from boxbart.xbart._trace import Trace
 
 _ROWS_PER_SLICE = 2 * 10**7
 _TREE_OVERHEAD_IN_ROWS = 1000
@@ -32,54 +29,56 @@ class SoftSampler:
         n_trees: int,
         prior: Prior,
         rules: Rules,
+        schedule: Schedule,
         seed: np.random.SeedSequence,
-        dense_sweeps: int = 0,
-        draws_per_sweep: int = 1,
     ) -> None:
-        self.table, self.prior, self.rules = table, prior.as_floats(), rules
+        self.table, self.prior, self.rules, self.schedule = table, prior.as_floats(), rules, schedule
         self.chain = Chain.of_stumps(table, n_trees, self.prior.sigma2, self.prior.tau, new_stream(seed))
         self.sigma2, self.trace = self.chain.sigma2, Trace.empty(n_trees, MAX_LEAVES)
         self.response, self.roots = np.zeros(table.n_rows), self.chain.columns[ROOT, : table.n_rows]
-        self.n_swept, self.dense_sweeps, self.draws_per_sweep = 0.0, dense_sweeps, draws_per_sweep
+        self.n_swept, self.generator = 0.0, np.random.default_rng(seed)
+        self.rows, self.subset = np.arange(0), (self.chain, table)  # For phases that see only some rows.
         if weights is not None:
             self.set_weights(weights)
         self.set_response(response)
 
     def set_response(self, response: np.ndarray) -> None:
-        self._residuals()[:] += (response - self.response) * self.roots
+        _residuals(self.chain, self.table)[:] += (response - self.response) * self.roots
         self.response[:] = response
 
     def set_weights(self, weights: np.ndarray) -> None:
         roots = np.sqrt(np.maximum(weights, _LEAST_WEIGHT), dtype=np.float32)
-        self._residuals()[:] *= roots / self.roots
+        _residuals(self.chain, self.table)[:] *= roots / self.roots
         self.roots[:] = roots
-
-    def fitted(self) -> np.ndarray:
-        return self.response - self._residuals() / self.roots
 
     def weights(self) -> np.ndarray:
         return np.square(self.roots, dtype=np.float64)
+
+    def fitted(self) -> np.ndarray:
+        return self.response - _residuals(self.chain, self.table) / self.roots
 
     def use_trees(self, n_trees: int) -> None:
         """Only the first so many, before any draw is kept. The others must still be zero."""
         self.trace = self.trace._replace(n_trees=n_trees)
 
+    def scale_values(self, factor: float, report: Report) -> None:
+        self.chain.nodes["value"] *= factor
+        self._find_residuals(self.chain, self.table, self.response, report)
+
     def sweep(self, count: int, keep: bool, report: Report) -> None:
-        """A draw that is kept follows only one in `draws_per_sweep` of the trees' updates."""
-        n_trees, parts = self.trace.n_trees, self.draws_per_sweep if keep else 1
-        slice_length = max(_ROWS_PER_SLICE // (self.table.n_rows + _TREE_OVERHEAD_IN_ROWS), 1)
-        step, last = 0, count * n_trees
-        while step < last:
-            stop = min(step + slice_length, last)
-            sparse = keep or self.n_swept + step // n_trees >= self.dense_sweeps
-            reached = _advance(
-                self.chain, self.table, self.rules, self.prior, self.trace, keep, sparse, parts, step, stop
-            )
-            if reached < stop:
-                self.trace = self.trace.with_room()
-            report(reached // n_trees - step // n_trees)
-            step = reached
-        self.n_swept += count / parts
+        """A draw that is kept follows only one in `schedule.draws_per_sweep` of the trees' updates."""
+        while count and not keep and (phase := self.schedule.at(self.n_swept)):
+            turn = min(count, phase.until - int(self.n_swept))
+            if phase.n_rows < self.table.n_rows:
+                self._sweep_some_rows(phase, turn, report)
+            else:
+                self._sweep(self.chain, self.table, phase, turn * phase.repeats, False, lambda _: report(0))
+                report(turn)
+            self.n_swept, count = self.n_swept + turn, count - turn
+            if phase.ends_with_pairs and self.n_swept == phase.until:
+                self._plant_pairs(report)
+        self._sweep(self.chain, self.table, Phase(), count, keep, report)
+        self.n_swept += count / (self.schedule.draws_per_sweep if keep else 1)
 
     def draws(self) -> Forest:
         return self.trace.to_forest()
@@ -87,58 +86,51 @@ class SoftSampler:
     def sigma_draws(self) -> np.ndarray:
         return self.trace.sigma_draws()
 
-    def _residuals(self) -> np.ndarray:
-        return self.chain.columns[self.chain.totals["residuals"][0], : self.table.n_rows]
+    def _plant_pairs(self, report: Report) -> None:
+        """In place of the trees that matter least."""
+        if pairs := find_pairs(self.table, _residuals(self.chain, self.table), self.rules.hints):
+            trees = zip(self.chain.nodes[: self.trace.n_trees], self.chain.sizes, strict=False)
+            ranges = [np.ptp(nodes["value"][:size][nodes["left"][:size] == 0]) for nodes, size in trees]
+            for number, pair in zip(np.argsort(ranges, kind="stable").tolist(), pairs, strict=False):
+                plant_pair(self.chain, self.table, number, *pair)
+            self._find_residuals(self.chain, self.table, self.response, report)
+
+    def _sweep_some_rows(self, phase: Phase, count: int, report: Report) -> None:
+        if len(self.rows) != phase.n_rows:
+            self.rows = np.sort(self.generator.choice(self.table.n_rows, phase.n_rows, replace=False))
+            columns = new_columns(N_COLUMNS, phase.n_rows)
+            self.subset = self.chain._replace(columns=columns), self.table.of_rows(self.rows)
+        chain, table = self.subset
+        chain.columns[ROOT, : table.n_rows] = self.roots[self.rows]
+        self._find_residuals(chain, table, self.response[self.rows], report)
+        self._sweep(chain, table, phase, count * phase.repeats, False, lambda _: report(0))
+        self._find_residuals(self.chain, self.table, self.response, report)
+        report(count)
+
+    def _find_residuals(self, chain: Chain, table: Table, response: np.ndarray, report: Report) -> None:
+        _residuals(chain, table)[:] = response * chain.columns[ROOT, : table.n_rows]
+        for first in range(0, self.trace.n_trees, length := _slice_length(table)):
+            subtract_trees(chain, table, first, min(first + length, self.trace.n_trees))
+            report(0)
+
+    def _sweep(
+        self, chain: Chain, table: Table, phase: Phase, count: int, keep: bool, report: Report
+    ) -> None:
+        n_trees, parts = min(self.trace.n_trees, phase.n_trees), self.schedule.draws_per_sweep if keep else 1
+        rules = phase.applied_to(self.rules)
+        step, last = 0, count * n_trees
+        while step < last:
+            stop = min(step + _slice_length(table), last)
+            reached = advance(chain, table, rules, self.prior, self.trace, keep, n_trees, parts, step, stop)
+            if reached < stop:
+                self.trace = self.trace.with_room()
+            report(reached // n_trees - step // n_trees)
+            step = reached
 
 
-@kernel(_nrt=False)
-def _advance(
-    chain: Chain,
-    table: Table,
-    rules: Rules,
-    prior: Prior,
-    trace: Trace,
-    keep: bool,
-    sparse: bool,
-    parts: int,
-    start: int,
-    stop: int,
-) -> int:
-    """A step updates one tree. Returns the step reached, which is early if the trace is full."""
-    n_trees, totals = trace.n_trees, chain.totals[0]
-    chain.listed[0], chain.amounts[0] = ROOT, 0  # The response or the weights may be new.
-    totals.squares = add_columns(
-        chain.columns, totals.residuals, totals.residuals, chain.listed, chain.amounts, np.int64(1)
-    )
-    for step in range(start, stop):
-        if not has_room(trace):
-            return step
-        number = step % n_trees
-        if (number + trace.used[0].draws) % parts == 0:
-            update_tree(chain, table, rules, prior, number)
-        if keep:
-            record_tree(trace, chain.nodes[number], chain.sizes[number], number)
-        if number == n_trees - 1:
-            chain.sigma2[0] = draw_sigma2(totals.squares, table.n_rows, chain.sigma2[0], prior, chain.stream)
-            _draw_variances(chain, n_trees, prior, rules.tree_nu)
-            if sparse and len(table.varying) > 1:
-                draw_concentration(chain, table)
-            if keep:
-                end_draw(trace, chain.sigma2[0])
-    return stop
+def _residuals(chain: Chain, table: Table) -> np.ndarray:
+    return chain.columns[chain.totals["residuals"][0], : table.n_rows]
 
 
-@subroutine
-def _draw_variances(chain: Chain, n_trees: int, prior: Prior, tree_nu: float) -> None:
-    """Each tree's scale, which is `tree_nu` / χ²(`tree_nu`), and then τ."""
-    totals, all_squares, all_leaves = chain.totals[0], prior.tau_squares, prior.tau_nu
-    for number in range(n_trees):
-        squares, n_leaves = 0.0, (chain.sizes[number] + 1) // 2
-        for node in chain.nodes[number, : chain.sizes[number]]:
-            squares += node.value**2 * (node.left == 0)
-        chain.scales[number] = (
-            (tree_nu + squares / totals.tau) / 2 / gamma(chain.stream, (tree_nu + n_leaves) / 2)
-        )
-        all_squares, all_leaves = all_squares + squares / chain.scales[number], all_leaves + n_leaves
-    if prior.tau_nu < math.inf:
-        totals.tau = all_squares / 2 / gamma(chain.stream, all_leaves / 2)
+def _slice_length(table: Table) -> int:
+    return max(_ROWS_PER_SLICE // (table.n_rows + _TREE_OVERHEAD_IN_ROWS), 1)

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxbart._memory import aligned_zeros
 from boxbart.xbart._node import CODE_WORDS
-from boxbart.xbart._soft.table import Table
+from boxbart.xbart._soft.table import Table, new_columns
 
 MAX_LEAVES = 16
 MAX_NODES = 2 * MAX_LEAVES - 1
@@ -14,6 +13,7 @@ MAX_NODES = 2 * MAX_LEAVES - 1
 N_COLUMNS = 64
 ROOT = 0  # The column of √weight. Columns 1 and 2 take turns to hold the residuals.
 FIRST_FREE = 3
+_FIRST_CONCENTRATION = 20  # Per variable, which leaves them all about equally likely.
 
 # A gate's half-width is one of these multiples of its variable's spread at the cut.
 WIDTHS = np.array([0.0, 0.04, 0.12, 0.3, 0.7, 1.4, 2.8, 5.6])
@@ -60,9 +60,9 @@ class Rules(NamedTuple):
 
     softness_prior: np.ndarray  # Dirichlet parameters, one for each of WIDTHS.
     hints: np.ndarray  # A positive probability for each varying variable, which steers proposals only.
-    moves: np.ndarray  # Cumulative probabilities of a birth, a death, a new rule and a shift.
     n_moves: int  # Per visit to a tree.
-    tree_nu: float
+    tree_nu: float  # The degrees of freedom of a tree's own leaf variance.
+    is_sparse: bool  # Whether the variables' concentration is learned.
 
 
 class Chain(NamedTuple):
@@ -84,14 +84,13 @@ class Chain(NamedTuple):
     @classmethod
     def of_stumps(cls, table: Table, n_trees: int, sigma2: float, tau: float, stream: np.ndarray) -> "Chain":
         """Every tree is one leaf with the value 0, and so is the response."""
-        n_variables, n_padded = table.values.shape
-        columns = aligned_zeros((N_COLUMNS, n_padded), np.float32)
+        n_variables, columns = len(table.values), new_columns(N_COLUMNS, table.n_rows)
         columns[ROOT, : table.n_rows] = 1
         return cls(
             np.zeros((n_trees + 1, MAX_NODES), SOFT_NODE),
             np.ones(n_trees + 1, np.int64),
             np.ones(n_trees),
-            np.array([(tau, tau, max(len(table.varying), 1), 0, 1, 0)], TOTALS),
+            np.array([(tau, tau, _FIRST_CONCENTRATION * max(len(table.varying), 1), 0, 1, 0)], TOTALS),
             np.array([sigma2]),
             np.zeros(n_variables, np.int64),
             np.zeros((n_variables, len(WIDTHS)), np.int64),

@@ -32,8 +32,7 @@ class Table(NamedTuple):
     @classmethod
     def of(cls, X: np.ndarray, n_categories: np.ndarray) -> "Table":
         n_rows, n_variables = X.shape
-        # An odd number of cache lines keeps columns from competing for the same places in the cache.
-        values = aligned_zeros((n_variables, LANES * (-(-n_rows // LANES) | 1)), np.float32)
+        values = new_columns(n_variables, n_rows)
         centres, units = np.zeros(n_variables), np.ones(n_variables)
         cuts, spreads = np.zeros((2, n_variables, N_STEPS + 1))
         has_missing, varies = np.zeros((2, n_variables), bool)
@@ -52,6 +51,16 @@ class Table(NamedTuple):
             values[j, :n_rows] = _scaled(column, centres[j], units[j])
         kinds = np.array(n_categories, np.int64), has_missing, np.flatnonzero(varies)
         return cls(values, values.view(np.uint32), centres, units, cuts, spreads, *kinds, n_rows)
+
+    def of_rows(self, rows: np.ndarray) -> "Table":
+        values = new_columns(len(self.values), len(rows))
+        values.view(np.uint32)[:, : len(rows)] = self.codes[:, rows]
+        return self._replace(values=values, codes=values.view(np.uint32), n_rows=len(rows))
+
+
+def new_columns(count: int, n_rows: int) -> np.ndarray:
+    """Padded to an odd number of cache lines, so that they do not compete for the same places in the cache."""
+    return aligned_zeros((count, LANES * (-(-n_rows // LANES) | 1)), np.float32)
 
 
 def _centre_and_unit(distinct: np.ndarray, counts: np.ndarray) -> tuple[float, float]:

@@ -13,46 +13,66 @@ from boxbart._jit import subroutine
 from boxbart._lanes import lowest_bit
 from boxbart.xbart._prior import Prior
 from boxbart.xbart._random import normal, uniform
-from boxbart.xbart._soft.moves import propose
+from boxbart.xbart._soft.moves import BIRTH, propose, settle
 from boxbart.xbart._soft.rows import add_columns, divide, multiply_columns
-from boxbart.xbart._soft.rules import count_rule
-from boxbart.xbart._soft.state import FIRST_FREE, MAX_LEAVES, ROOT, Chain, Rules
+from boxbart.xbart._soft.state import FIRST_FREE, MAX_LEAVES, Chain, Rules
 from boxbart.xbart._soft.table import Table
 
+# A leaf without rows would have a value as wide as the prior, however low the noise. The prior all but excludes
+# one whose Σ weight × share² is below this; a finite penalty lets a chain that finds itself with one move on.
+LEAST_LEAF, _EMPTY_PENALTY = 0.01, 30.0
 _ROUNDING = 1e-6  # Added to the diagonal of Φ'Φ, which rounding could otherwise leave indefinite.
 
 
-@subroutine
+@subroutine(forceinline=True)
 def update_tree(chain: Chain, table: Table, rules: Rules, prior: Prior, number: int) -> None:
     totals, nodes, proposal, top = chain.totals[0], chain.nodes[number], chain.nodes[-1], np.int64(0)
-    nodes[0].column, totals.leaf_variance = ROOT, totals.tau * chain.scales[number]
+    totals.leaf_variance = totals.tau * chain.scales[number]
     changed = _fill_columns(chain, table, nodes, chain.sizes[number], top, np.uint64(0))
     _multiply_leaves(chain, nodes, chain.sizes[number], changed, totals.residuals)
     current = _log_marginal(chain, nodes, chain.sizes[number], totals.residuals, totals.squares)
     for _ in range(rules.n_moves):
-        top, ratio = propose(chain, table, rules, prior, number)
+        move, accepted = propose(chain, table, rules, prior, number), False
+        top, ratio = move.top, move.ratio
         if ratio > 0:
             size, new_size = chain.sizes[number], chain.sizes[-1]
             changed = _fill_columns(chain, table, proposal, new_size, top, _columns_in_use(nodes, size))
             residuals, squares = totals.residuals, totals.squares
-            if new_size <= size:  # A birth leaves the fit as it is.
+            if move.kind != BIRTH:  # A birth leaves the fit as it is.
                 residuals = 3 - residuals
                 squares = _find_residuals(chain, number, top, changed, residuals)
             _multiply_leaves(chain, proposal, new_size, changed, residuals)
             proposed = _log_marginal(chain, proposal, new_size, residuals, squares)
-            if math.log(uniform(chain.stream) / ratio) < proposed - current:
+            accepted = math.log(uniform(chain.stream) / ratio) < proposed - current
+            if accepted:
                 current, totals.residuals, totals.squares = proposed, residuals, squares
                 chain.sizes[number] = new_size
                 for index in range(new_size):
                     nodes[index] = proposal[index]
                     if changed >> index & 1:
                         nodes[index].split_record = -1
-        if nodes[top].left > 0:
-            count_rule(chain, nodes[top], np.int64(1))
+        settle(chain, nodes, move, accepted)
     _draw_values(chain, nodes, chain.sizes[number])
 
 
-@subroutine
+@subroutine(forceinline=True)
+def subtract_tree(chain: Chain, table: Table, number: int) -> None:
+    """From the residuals."""
+    nodes, size, residuals, count = (
+        chain.nodes[number],
+        chain.sizes[number],
+        chain.totals[0].residuals,
+        np.int64(0),
+    )
+    _fill_columns(chain, table, nodes, size, np.int64(0), np.uint64(0))
+    for node in nodes[:size]:
+        if node.left == 0:
+            chain.listed[count], chain.amounts[count] = node.column, -node.value
+            count += 1
+    add_columns(chain.columns, residuals, residuals, chain.listed, chain.amounts, count)
+
+
+@subroutine(forceinline=True)
 def _columns_in_use(nodes: np.ndarray, size: int) -> np.uint64:
     used = np.uint64(0)
     for index in range(size):
@@ -60,7 +80,7 @@ def _columns_in_use(nodes: np.ndarray, size: int) -> np.uint64:
     return used
 
 
-@subroutine
+@subroutine(forceinline=True)
 def _subtree(nodes: np.ndarray, size: int, top: int) -> int:
     """A bit for `top` and for each node below it."""
     found = 1 << top
@@ -69,7 +89,7 @@ def _subtree(nodes: np.ndarray, size: int, top: int) -> int:
     return found
 
 
-@subroutine
+@subroutine(forceinline=True)
 def _fill_columns(chain: Chain, table: Table, nodes: np.ndarray, size: int, top: int, used: np.uint64) -> int:
     """Give the nodes below `top` columns that are not in use. Returns their `_subtree`."""
     changed = _subtree(nodes, size, top)
@@ -84,7 +104,7 @@ def _fill_columns(chain: Chain, table: Table, nodes: np.ndarray, size: int, top:
     return changed
 
 
-@subroutine
+@subroutine(forceinline=True)
 def _find_residuals(chain: Chain, number: int, top: int, changed: int, target: int) -> float:
     """Those that the proposal leaves with the values it has, and their sum of squares."""
     count = np.int64(0)
@@ -98,7 +118,7 @@ def _find_residuals(chain: Chain, number: int, top: int, changed: int, target: i
     return add_columns(chain.columns, chain.totals[0].residuals, target, chain.listed, chain.amounts, count)
 
 
-@subroutine
+@subroutine(forceinline=True)
 def _multiply_leaves(chain: Chain, nodes: np.ndarray, size: int, changed: int, residuals: int) -> None:
     """Bring Φ'Φ and Φ'e up to date."""
     first, last = np.int64(1), (size + 1) // 2
@@ -111,7 +131,7 @@ def _multiply_leaves(chain: Chain, nodes: np.ndarray, size: int, changed: int, r
     multiply_columns(chain.columns, chain.listed, first, (size + 3) // 2, chain.products)
 
 
-@subroutine
+@subroutine(forceinline=True)
 def _log_marginal(chain: Chain, nodes: np.ndarray, size: int, residuals: int, squares: float) -> float:
     """½[h'A⁻¹h − e'e/σ² − μ'μ/τ − log|τA|], where A = Φ'Φ/σ² + I/τ and h = Φ'e/σ² − μ/τ.
 
@@ -130,6 +150,8 @@ def _log_marginal(chain: Chain, nodes: np.ndarray, size: int, residuals: int, sq
             continue
         leaves[i] = index
         pivot = chain.products[node.column, node.column] * precision * (1 + _ROUNDING)
+        if chain.products[node.column, node.column] < LEAST_LEAF:
+            twice -= 2 * _EMPTY_PENALTY
         solved = chain.products[residuals, node.column] * precision - node.value / tau
         for j in range(i):
             entry = chain.products[node.column, nodes[leaves[j]].column] * precision
@@ -147,7 +169,7 @@ def _log_marginal(chain: Chain, nodes: np.ndarray, size: int, residuals: int, sq
     return twice / 2 - math.log(determinant)
 
 
-@subroutine
+@subroutine(forceinline=True)
 def _draw_values(chain: Chain, nodes: np.ndarray, size: int) -> None:
     """Their change is N(A⁻¹h, A⁻¹)."""
     totals, factor, n_leaves = chain.totals[0], chain.factor, (size + 1) // 2
