@@ -17,8 +17,8 @@ from boxbart.xbart._soft.sampler import SoftSampler
 _HELD_OUT = 0.25
 _TRIAL_BURN_IN, _TRIAL_SWEEPS = 1, 6
 _LEAST_Z, _LEAST_SHARE = 3.0, 0.01  # Of the held-out residuals' variance.
-_TRIAL_SHAPE, _DEEP_SHAPE = (1.25, 1.0), (0.8, 0.03)  # XBART's β, and its weight for not splitting.
-_MOST_HANDED_OVER, _FIRST_SWEEPS = 0.7, 3
+_TRIAL_BETA, _BETA, _NO_SPLIT_WEIGHT = 1.25, 0.8, 0.02
+_HANDED_OVER, _MOST_HANDED_OVER, _FIRST_SWEEPS = 1.2, 0.8, 3
 _TURN = 5  # The soft trees' sweeps between two of the deep ones.
 _MOST_LEAVES = 300  # Of an average tree. Every draw stores them all.
 
@@ -37,6 +37,7 @@ class WithDeepTrees:
         soft.use_trees(soft.trace.n_trees - n_spare)
         self.deep: GrowSampler | None = None
         self.deep_fit: np.ndarray | float = 0.0
+        self.least_no_split_weight = 1.0
         self.due = 0.0  # The soft trees' sweep after which the deep ones are next regrown.
         self.repeats: list[int] = []  # The soft draws that share each deep one.
 
@@ -71,21 +72,25 @@ class WithDeepTrees:
 
     def _decide(self, report: Report) -> None:
         self.is_decided = True
-        if not self._deep_trees_help(report):
+        # Where the noise is low, what is left is often only that the soft trees have not finished. So it then
+        # takes more to call in the deep ones, and they stay smaller.
+        noise, signal = math.sqrt(self.sigma2[0]), float(self.soft.fitted().std())
+        noisiness = noise / max(signal, noise)
+        if not self._deep_trees_help(_LEAST_SHARE / max(noisiness, 0.07), report):
             self.soft.use_trees(self.soft.trace.n_trees + self.n_spare)
             return
-        # Left with the residuals alone they would stay small, so they get as much of the fit as there is noise.
-        noise, signal = math.sqrt(self.sigma2[0]), float(self.soft.fitted().std())
-        self.soft.scale_values(1 - min(noise / max(signal, noise), _MOST_HANDED_OVER), report)
-        self.deep = self._new_trees(self.soft.weights(), *_DEEP_SHAPE)
+        # Left with the residuals alone they would stay small, so they get about as much of the fit as there is noise.
+        self.soft.scale_values(1 - min(_HANDED_OVER * noisiness, _MOST_HANDED_OVER), report)
+        self.least_no_split_weight = min(_NO_SPLIT_WEIGHT / noisiness**2, 2.0)
+        self.deep = self._new_trees(self.soft.weights(), _BETA, self.least_no_split_weight)
         for _ in range(_FIRST_SWEEPS):
             self._regrow(self.deep, False, report)
 
-    def _deep_trees_help(self, report: Report) -> bool:
+    def _deep_trees_help(self, least_share: float, report: Report) -> bool:
         """Whether XBART, fitted to the residuals of some rows, predicts those of the others."""
         weights = self.soft.weights()
         held = self.generator.random(len(weights)) < _HELD_OUT
-        trial, predicted = self._new_trees(weights * ~held, *_TRIAL_SHAPE), np.zeros(held.sum())
+        trial, predicted = self._new_trees(weights * ~held, _TRIAL_BETA, 1.0), np.zeros(held.sum())
         trial.sweep(_TRIAL_BURN_IN, False, lambda _: report(0))
         for _ in range(_TRIAL_SWEEPS):
             trial.sweep(1, False, lambda _: report(0))
@@ -94,7 +99,7 @@ class WithDeepTrees:
         wanted, predicted = (self.soft.response - self.soft.fitted())[held] * roots, predicted * roots
         agreement = wanted * predicted
         by_chance = _LEAST_Z**2 * np.square(agreement).sum()
-        negligible = _LEAST_SHARE * np.square(wanted).sum() * np.square(predicted).sum()
+        negligible = least_share * np.square(wanted).sum() * np.square(predicted).sum()
         return bool(agreement.sum() > math.sqrt(max(by_chance, negligible)))
 
     def _new_trees(self, weights: np.ndarray, beta: float, no_split_weight: float) -> GrowSampler:
@@ -118,7 +123,7 @@ class WithDeepTrees:
         if keep:
             self.repeats.append(0)
         excess = deep.growers[0].leaves.counts.mean() / _MOST_LEAVES
-        no_split_weight = max(deep.settings.no_split_weight * math.sqrt(excess), _DEEP_SHAPE[1])
+        no_split_weight = max(deep.settings.no_split_weight * math.sqrt(excess), self.least_no_split_weight)
         deep.settings = deep.settings._replace(no_split_weight=no_split_weight)
 
 
