@@ -74,12 +74,8 @@ def test_comments_docstrings_and_a_new_library_rerun_nothing(tmp_path):
     before, package = unit_keys(study), study.source / "boxbart"
     for file in package.rglob("*.py"):
         text = re.sub(r'(?m)^( *""")(?=[A-Z])', r"\1Reworded. ", file.read_text(encoding="utf-8"))
-        # Any function may matter in a module that is passed around whole, as the grower's and some packages are.
-        unrelated = (
-            ""
-            if file.parent.name == "_grow" or file.stem == "__init__"
-            else "def unrelated():\n    return 1\n"
-        )
+        # Any function may matter in a module that is passed around whole, as some packages are.
+        unrelated = "" if file.stem == "__init__" else "def unrelated():\n    return 1\n"
         file.write_text(f"# A comment.\n{text}\n{unrelated}", encoding="utf-8")
     shutil.copy(package / "study/xbart/methods/lightgbm.py", package / "study/xbart/methods/another.py")
     edit(package / "study/boa/cells.py", "le=2000", "le=3000")

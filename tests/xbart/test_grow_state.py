@@ -11,7 +11,7 @@ from xbart.samplers import grown, xbart_settings
 from boxbart._jit import subroutine
 from boxbart._lanes import load, store
 from boxbart.xbart._binning import bin_columns
-from boxbart.xbart._grow import adaptive, binned, residuals, sampler
+from boxbart.xbart._grow import adaptive, binned, residuals, sampler, team
 from boxbart.xbart._grow.layout import lay_out
 from boxbart.xbart._grow.variables import begin_proposals, new_proposals, propose_variables
 from boxbart.xbart._grow.vectors import LANES, exp2
@@ -52,7 +52,7 @@ def test_the_root_histogram_never_drifts_from_its_rows(weighted):
     state, layout = grower.shared.residuals, grower.shared.layout
     weights = state.weights[:n] if weighted else np.ones(n, np.int64)
 
-    for lane in np.flatnonzero(layout.share):
+    for lane in np.flatnonzero(layout.prior_part):
         block = lane // LANES
         entries = np.arange(layout.start[block] + lane % LANES, layout.start[block + 1], LANES)
         left = scheme.columns[lane, :n] <= np.arange(len(entries))[:, None]
@@ -93,11 +93,68 @@ def test_the_paths_for_large_data_give_the_same_draws(monkeypatch, module, name,
     training, settings = messy_data(3500, weighted), xbart_settings(n_trees=4, n_sweeps=4, burn_in=1, mtry=12)
     usual = run(training, settings)[0]
     monkeypatch.setattr(module, name, value)
+    monkeypatch.setattr(sampler, "available_cores", lambda: 3)
+    monkeypatch.setattr(team, "_TRIAL_SECONDS", np.inf)
     other, _, grower = run(training, settings, n_threads=n_threads)
 
     assert grower.shared.member.size == n_threads
     np.testing.assert_array_equal(other.forest.leaves["value"], usual.forest.leaves["value"])
     np.testing.assert_allclose(other.sigma, usual.sigma, rtol=1e-12)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_threads_may_leave_and_join_between_any_two_trees(monkeypatch, weighted):
+    training = messy_data(3500, weighted)
+    settings = xbart_settings(n_trees=3, n_sweeps=5, burn_in=1, mtry=12, mtry_after=1)
+    usual, sizes = run(training, settings)[0], iter([1, 2, 3, 1, 3, 2, 2] * 3)
+    monkeypatch.setattr(sampler, "_ROWS_PER_SQUARED_THREAD", 1)
+    monkeypatch.setattr(sampler, "_VALUES_PER_CALL", 1)
+    monkeypatch.setattr(sampler, "available_cores", lambda: 3)
+    monkeypatch.setattr(team.Staffing, "review", lambda self, *_: setattr(self, "size", next(sizes)))
+    other = run(training, settings, n_threads=3)[0]
+
+    assert len(list(sizes)) == 21 - 3 * 5
+    np.testing.assert_array_equal(other.forest.leaves, usual.forest.leaves)
+    np.testing.assert_array_equal(other.sigma, usual.sigma)
+
+
+@pytest.mark.parametrize(("free_cores", "usual_size"), [(0.4, 1), (1.5, 1), (2, 2), (3.9, 4)])
+def test_a_team_shrinks_to_the_free_cores_and_grows_back(free_cores, usual_size):
+    staffing = team.Staffing(4, None)
+
+    def sizes(cores):
+        for _ in range(3000):
+            yield staffing.size
+            staffing.review(0.01, 0.01 * min(staffing.size, cores))
+
+    assert Counter(sizes(free_cores))[usual_size] > 0.95 * 3000
+    assert Counter(sizes(4))[4] > 0.9 * 3000
+
+
+@pytest.mark.parametrize("mtry", [None, 5])
+@pytest.mark.parametrize("n_cutpoints", [3, 100])
+def test_adaptive_histograms_from_keys_are_those_from_rows(monkeypatch, mtry, n_cutpoints):
+    """Two planes take the plain way, as weighted rows do."""
+    training, settings = messy_data(3500, False), xbart_settings(n_trees=4, n_sweeps=6, burn_in=1, mtry=mtry)
+    from_keys = grown(training, settings, "adaptive", n_cutpoints=n_cutpoints)
+    monkeypatch.setattr(residuals, "_MAX_COUNT_BITS", 0)
+    from_rows = grown(training, settings, "adaptive", n_cutpoints=n_cutpoints)
+
+    assert [state.schemes[0].tree["keys_hold_residuals"][0] for state in (from_keys, from_rows)] == [
+        True,
+        False,
+    ]
+    np.testing.assert_array_equal(from_keys.draws().leaves, from_rows.draws().leaves)
+
+
+def test_a_residual_too_large_for_a_key_is_tallied_from_its_row():
+    training = messy_data(200, False)
+    state = grown(training, xbart_settings(n_trees=1, n_sweeps=1, burn_in=0), "adaptive")
+    large = 1.5 * 2**30 * state.residuals.unit
+    state.set_response(np.full(200, large))
+    state.sweep(1, False, lambda _: None)
+    assert not state.schemes[0].tree["keys_hold_residuals"][0]
+    assert state.fitted().mean() == pytest.approx(large, rel=0.05)
 
 
 def test_a_tree_stops_at_the_most_leaves(monkeypatch):
@@ -117,9 +174,9 @@ def test_thresholds_are_edges_of_the_binning():
 
 
 def cutpoint_ranks(values, n_bins):
-    stops = np.zeros(n_bins * LANES, np.int32)
-    adaptive._place_cutpoints(np.arange(len(values), dtype=np.uint32), values, True, n_bins, stops)
-    return np.unique(stops[::LANES])
+    stops = np.zeros(n_bins, np.int32)
+    adaptive._place_cutpoints(np.arange(len(values), dtype=np.uint32), values, True, stops)
+    return np.unique(stops)
 
 
 @pytest.mark.parametrize("m", [102, 150, 200, 1234])
@@ -137,7 +194,7 @@ def test_adaptive_cutpoints_flank_ties_and_continue_past_them():
 def test_variables_are_drawn_by_weight_without_replacement():
     weights, none = np.array([0.1, 0.5, 1.0, 2.0, 4.0]), np.zeros(5, bool)
     layout, stream = lay_out(np.full(5, 2), none, none), new_stream(1)
-    caps = layout.share.astype(np.float32)
+    caps = layout.prior_part.astype(np.float32)
     proposals = new_proposals(1, 5, caps)
     proposals.weights[:] = weights
     drawn, exact = Counter(), Counter()

@@ -1,11 +1,22 @@
 """The papers' cutpoints: evenly spaced ranks of each node's own rows, found in pre-sorted lists.
 
 Every lane has the rows in order of its variable. A node is the same span of all these lists, and a cut
-parts each span in two without changing the order within either part.
+parts each span in two without changing the order within either part. There are three copies of each list:
+
+    copy 0   [ the root, never overwritten              ]
+    copy 1   [ its heavier child         ]
+    copy 2                               [ its lighter  ]
+
+Further down, a heavier child closes ranks where its parent was, and a lighter one takes the rest of the span in
+the other of copies 1 and 2. The lighter is grown first, so nothing after the node in hand is still needed.
+
+Most of the time goes on looking up rows. A row's *key* is therefore twice its residual, plus one while it is being
+sent to a lighter child: one look-up both parts a list and gives what the two children's histograms need.
+`_tally_from_rows` is the plain way to the same histograms, for weighted rows and residuals too large for a key.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,31 +24,45 @@ from boxbart._jit import subroutine
 from boxbart._lanes import has_bit
 from boxbart._memory import aligned_zeros
 from boxbart.xbart._grow.draw import Cut
-from boxbart.xbart._grow.layout import Layout
+from boxbart.xbart._grow.layout import Layout, count_bins, first_entry, longest_block
 from boxbart.xbart._grow.machine import at, put
 from boxbart.xbart._grow.residuals import Residuals, row_tally
+from boxbart.xbart._grow.row_lists import SPARE, partition, read_in_order, sum_before_stops
 from boxbart.xbart._grow.step import Shared, count_slots
 from boxbart.xbart._grow.vectors import LANES
+
+_KEY_LIMIT = 1 << 30  # Twice a residual must fit in 32 bits.
+_TREE = np.dtype([("keys_hold_residuals", bool), ("sees_all_lanes", bool)])
+_SPAN = np.dtype(
+    [("copy", np.int64), ("first", np.int64), ("stop", np.int64), ("is_tallied", bool)], align=True
+)
 
 
 class SortedLists(NamedTuple):
     values: np.ndarray  # (lanes, rows), with missing values placed as the lane has them.
     tied: np.ndarray  # Per lane: whether any two values are equal.
-    # (3, lanes, rows). The first copy is the root's. Below it, nodes take the copy that their parent did not.
-    lists: np.ndarray
-    spans: np.ndarray  # (slots, 3): the node's copy, first place and stop.
+    lists: np.ndarray  # (3, lanes, rows)
+    keys: np.ndarray  # int32 per row.
+    tree: np.ndarray  # One _TREE, for the tree in hand.
+    spans: np.ndarray  # A _SPAN per slot.
     slots: np.ndarray  # (slots, planes, entries): histograms.
-    bin_stops: np.ndarray  # Per entry: where in its list the bin stops, for the node in hand.
-    running: np.ndarray  # Tallies cumulated along one list.
+    # Working space for one lane.
+    ordered: np.ndarray  # (2, rows): keys in the list's order, of the heavier and the lighter child.
+    stops: np.ndarray  # (2, bins): where in its list each bin stops, likewise.
+    stops_serve: (
+        np.ndarray
+    )  # (2, 2): the rows and bins that those stops part evenly, or 0 bins if they do not.
+    sums: np.ndarray  # Per bin.
+    running: np.ndarray  # Per row.
 
 
 def new_sorted_lists(
     X: np.ndarray, n_categories: np.ndarray, layout: Layout, residuals: Residuals
 ) -> SortedLists:
-    shape = len(layout.variable), len(X)
-    values, lists = np.zeros(shape), np.zeros((3, *shape), np.uint32)
+    n_lanes, n_rows, most_bins = len(layout.variable), len(X), longest_block(layout) // LANES
+    values, lists = np.zeros((n_lanes, n_rows)), np.zeros((3, n_lanes, n_rows + SPARE), np.uint32)
     tied = np.zeros(len(values), bool)
-    for lane in np.flatnonzero(layout.share):
+    for lane in np.flatnonzero(layout.prior_part):
         variable, column = layout.variable[lane], values[lane]
         column[:] = X[:, variable]
         missing = np.isnan(column)
@@ -47,50 +72,55 @@ def new_sorted_lists(
             column[missing] = np.nanmin(column)
         else:
             column[:] = 0
-        lists[0, lane] = np.argsort(column)
-        ordered = column[lists[0, lane]]
+        lists[0, lane, :n_rows] = order = np.argsort(column)
+        ordered = column[order]
         tied[lane] = (ordered[1:] == ordered[:-1]).any()
     return SortedLists(
         values,
         tied,
         lists,
-        spans=np.zeros((count_slots(residuals), 3), np.int64),
+        keys=np.zeros(n_rows, np.int32),
+        tree=np.zeros(1, _TREE),
+        spans=np.zeros(count_slots(residuals), _SPAN),
         slots=aligned_zeros((count_slots(residuals), residuals.planes, layout.start[-1]), np.int64),
-        bin_stops=np.zeros(layout.start[-1], np.int32),
-        running=np.zeros(len(X) + 1, np.int64),
+        ordered=np.zeros((2, n_rows + SPARE), np.int32),
+        stops=np.zeros((2, most_bins), np.int32),
+        stops_serve=np.zeros((2, 2), np.int64),
+        sums=np.zeros(most_bins, np.int64),
+        running=np.zeros(n_rows + 1, np.int64),
     )
 
 
 @subroutine
 def begin_tree(scheme: SortedLists, shared: Shared, previous: int, tree: int) -> None:
-    _set_span(scheme, np.int64(0), np.int64(0), np.int64(0), scheme.values.shape[1])
+    """Put the root in slot 0, and make the keys."""
+    keys, fits = scheme.keys, shared.residuals.planes == 1
+    for row in range(len(keys)):
+        residual = at(shared.residuals.values, row)
+        put(keys, row, 2 * residual)
+        fits &= abs(residual) < _KEY_LIMIT
+    scheme.tree[0].keys_hold_residuals = fits
+    _set_span(scheme.spans[0], 0, 0, len(keys), False)
 
 
 @subroutine
 def tally_node(scheme: SortedLists, shared: Shared, slot: int, prior_caps: np.ndarray) -> None:
     """Bin and tally the lanes that the node looks at, and the first, from which its totals are read."""
-    layout, running = shared.layout, scheme.running
-    copy, first, stop = scheme.spans[slot, 0], scheme.spans[slot, 1], scheme.spans[slot, 2]
+    span, tree, layout = scheme.spans[slot], scheme.tree[0], shared.layout
+    if span.is_tallied:
+        return
+    tree.sees_all_lanes = True
     for lane in range(len(prior_caps)):
+        tree.sees_all_lanes &= prior_caps[lane] > 0 or layout.prior_part[lane] == 0
         if lane > 0 and prior_caps[lane] == 0:
             continue
-        block, rows = lane // LANES, scheme.lists[copy, lane][first:stop]
-        first_entry = layout.start[block] + lane % LANES
-        stops = scheme.bin_stops[first_entry:]
-        n_bins = (layout.start[block + 1] - layout.start[block]) // LANES
-        if block < layout.numeric_blocks:
-            _place_cutpoints(rows, scheme.values[lane], scheme.tied[lane], n_bins, stops)
+        rows = _rows(scheme, span, lane)
+        _place_stops(scheme, layout, lane, rows, np.int64(0))
+        if tree.keys_hold_residuals:
+            read_in_order(rows, scheme.keys, scheme.ordered[0])
+            _tally_from_keys(scheme, shared, slot, lane, np.int64(0))
         else:
-            for code in range(n_bins):
-                stops[code * LANES] = _count_below(rows, scheme.values[lane], code + 0.5, False)
-        for plane in range(shared.residuals.planes):
-            total = 0
-            for place in range(len(rows)):
-                total += row_tally(shared.residuals, at(rows, place), plane)
-                put(running, place + 1, total)
-            tallies = scheme.slots[slot, plane][first_entry:]
-            for entry in range(0, n_bins * LANES, LANES):
-                put(tallies, entry, at(running, at(stops, entry)))
+            _tally_from_rows(scheme, shared, slot, lane, rows)
 
 
 @subroutine
@@ -104,55 +134,104 @@ def divide(
     leaf: int,
 ) -> float:
     """Move the lighter side's rows to the next slot and to a new leaf, and return the cut's threshold."""
-    layout = shared.layout
-    copy, first, stop = scheme.spans[slot, 0], scheme.spans[slot, 1], scheme.spans[slot, 2]
-    rows, values = scheme.lists[copy, cut.lane][first:stop], scheme.values[cut.lane]
+    layout, keys, heavy, light = shared.layout, scheme.keys, scheme.spans[slot], scheme.spans[slot + 1]
+    copy, first, stop = heavy.copy, heavy.first, heavy.stop
+    rows, values = _rows(scheme, heavy, cut.lane), scheme.values[cut.lane]
     categorical = cut.lane >= layout.numeric_blocks * LANES
-    n_left = scheme.bin_stops[layout.start[cut.lane // LANES] + cut.last_bin * LANES + cut.lane % LANES]
+    _place_stops(scheme, layout, cut.lane, rows, np.int64(0))
+    n_left = scheme.stops[0, cut.last_bin]
+    threshold = math.nan if categorical else _midway(values[rows[n_left - 1]], values[rows[n_left]])
     n_light = 0
     for place in range(len(rows)):
         row = at(rows, place)
         left = bool(has_bit(subset, int(values[row]))) if categorical else place < n_left
         if left == cut.left_is_lighter:
             put(leaves, row, leaf)
+            put(keys, row, at(keys, row) | 1)
             n_light += 1
-    next_copy = 1 + copy % 2
-    for lane in range(len(layout.share)):
-        if layout.share[lane] > 0:
-            _part(
-                scheme.lists[copy, lane][first:stop],
-                leaves,
-                leaf,
-                n_light,
-                scheme.lists[next_copy, lane][first:],
-            )
-    _set_span(scheme, slot + 1, next_copy, first, first + n_light)
-    _set_span(scheme, slot, next_copy, first + n_light, stop)
-    if categorical:
-        return math.nan
-    low, high = values[rows[n_left - 1]], values[rows[n_left]]
-    middle = low / 2 + high / 2
-    return middle if middle < high or high == math.inf else low
+    # With `mtry`, a child's few lanes are not drawn yet, and tallying all of them would cost more than it saves.
+    tally_now = scheme.tree[0].keys_hold_residuals and scheme.tree[0].sees_all_lanes
+    _set_span(heavy, max(copy, 1), first, stop - n_light, tally_now)
+    _set_span(light, 3 - heavy.copy, heavy.stop, stop, tally_now)
+    for lane in range(len(layout.prior_part)):
+        if layout.prior_part[lane] == 0:
+            continue
+        parent_rows = scheme.lists[copy, lane][first:stop]
+        partition(parent_rows, keys, _rows(scheme, light, lane), _rows(scheme, heavy, lane), scheme.ordered)
+        for side in range(2 if tally_now else 0):
+            _place_stops(scheme, layout, lane, _rows(scheme, scheme.spans[slot + side], lane), side)
+            _tally_from_keys(scheme, shared, slot + side, lane, side)
+    for row in _rows(scheme, light, cut.lane):
+        put(keys, row, at(keys, row) - 1)
+    return threshold
 
 
 @subroutine
 def settle_leaf(scheme: SortedLists, shared: Shared, slot: int, tree: int, value: int) -> None:
-    pass
+    """Nothing is kept from one tree to the next."""
+
+
+@subroutine(inline="always")
+def _set_span(span: Any, copy: int, first: int, stop: int, is_tallied: bool) -> None:
+    span.copy, span.first, span.stop, span.is_tallied = copy, first, stop, is_tallied
+
+
+@subroutine(inline="always")
+def _rows(scheme: SortedLists, span: Any, lane: int) -> np.ndarray:
+    return scheme.lists[span.copy, lane][span.first : span.stop]
+
+
+@subroutine(inline="always")
+def _midway(low: float, high: float) -> float:
+    middle = low / 2 + high / 2
+    return middle if middle < high or high == math.inf else low
 
 
 @subroutine(forceinline=True)
-def _set_span(scheme: SortedLists, slot: int, copy: int, first: int, stop: int) -> None:
-    scheme.spans[slot, 0], scheme.spans[slot, 1], scheme.spans[slot, 2] = copy, first, stop
+def _tally_from_keys(scheme: SortedLists, shared: Shared, slot: int, lane: int, side: int) -> None:
+    """Fill one lane of a histogram from `scheme.ordered[side]`, whose keys are each 2 · residual + side."""
+    stops = scheme.stops[side][: count_bins(shared.layout, lane)]
+    sum_before_stops(scheme.ordered[side], stops, scheme.running, scheme.sums)
+    tallies, entry = scheme.slots[slot, 0], first_entry(shared.layout, lane)
+    for i in range(len(stops)):
+        count = at(stops, i)
+        residual_sum = (at(scheme.sums, i) - side * count) >> 1
+        put(tallies, entry + i * LANES, (residual_sum << shared.residuals.count_bits) + count)
+
+
+@subroutine(inline="always")
+def _tally_from_rows(scheme: SortedLists, shared: Shared, slot: int, lane: int, rows: np.ndarray) -> None:
+    """Fill one lane of a histogram: each entry is the tally of the rows before its bin's stop."""
+    running, entry = scheme.running, first_entry(shared.layout, lane)
+    for plane in range(shared.residuals.planes):
+        total = running[0] = 0
+        for place in range(len(rows)):
+            total += row_tally(shared.residuals, at(rows, place), plane)
+            put(running, place + 1, total)
+        for i in range(count_bins(shared.layout, lane)):
+            put(scheme.slots[slot, plane], entry + i * LANES, at(running, at(scheme.stops, i)))
+
+
+@subroutine(forceinline=True)
+def _place_stops(scheme: SortedLists, layout: Layout, lane: int, rows: np.ndarray, side: int) -> None:
+    """Fill `scheme.stops[side]` for one lane of a node. Lanes without ties can keep those of the lane before."""
+    n_bins, served = count_bins(layout, lane), scheme.stops_serve[side]
+    stops = scheme.stops[side][:n_bins]
+    if lane >= layout.numeric_blocks * LANES:
+        for code in range(n_bins):
+            stops[code] = _count_below(rows, scheme.values[lane], code + 0.5, False)
+        served[1] = 0
+    elif scheme.tied[lane] or served[0] != len(rows) or served[1] != n_bins:
+        _place_cutpoints(rows, scheme.values[lane], scheme.tied[lane], stops)
+        served[0], served[1] = len(rows), 0 if scheme.tied[lane] else n_bins
 
 
 @subroutine
-def _place_cutpoints(
-    rows: np.ndarray, values: np.ndarray, tied: bool, n_bins: int, stops: np.ndarray
-) -> None:
+def _place_cutpoints(rows: np.ndarray, values: np.ndarray, tied: bool, stops: np.ndarray) -> None:
     """Stop the bins at evenly spaced ranks; a rank among equal values moves to their nearer end."""
-    stride = len(rows) / n_bins
+    stride = len(rows) / len(stops)
     run_first = run_stop = 0
-    for i in range(n_bins):
+    for i in range(len(stops)):
         rank = int((i + 1) * stride + 0.5)
         if tied and 0 < rank < len(rows):
             value = at(values, at(rows, rank))
@@ -161,7 +240,7 @@ def _place_cutpoints(
                     run_first = _count_below(rows, values, value, False)
                     run_stop = _count_below(rows, values, value, True)
                 rank = run_first if rank - run_first < run_stop - rank else run_stop
-        put(stops, i * LANES, rank)
+        put(stops, i, rank)
 
 
 @subroutine
@@ -175,15 +254,3 @@ def _count_below(rows: np.ndarray, values: np.ndarray, limit: float, or_equal: b
         else:
             high = middle
     return low
-
-
-@subroutine
-def _part(rows: np.ndarray, leaves: np.ndarray, leaf: int, n_light: int, parted: np.ndarray) -> None:
-    """Copy the leaf's rows, then the others, each in their order."""
-    light, heavy = 0, n_light
-    for place in range(len(rows)):
-        row = at(rows, place)
-        is_light = int(at(leaves, row) == leaf)
-        put(parted, heavy + ((light - heavy) & -is_light), row)
-        light += is_light
-        heavy += 1 - is_light

@@ -1,8 +1,14 @@
-"""Fixed cutpoints: histograms over bytes that are binned once.
+"""Fixed cutpoints: histograms over bytes that are binned once. `layout` draws a histogram.
 
-Only a cut's lighter child is tallied from its rows; the heavier is the parent minus that. The root is not
-tallied either: a tree is constant on its leaves, so its share of the root's histogram is the sum of each
-leaf's value times the leaf's histogram of weights, and the root changes by those shares alone.
+A node's histogram is H[lane, b] = Σ tally(row), over its rows whose code in that lane is at most b. Two identities
+spare most of the passes over rows:
+
+1. H(heavier child) = H(parent) − H(lighter child). Only the lighter child is tallied from its rows.
+2. A tree is constant on its leaves, so its *share* of the root's sums is S = Σ leaf value × the leaf's histogram
+   of weights. From one tree to the next, H(root) gains S(the tree to be regrown) and loses S(the tree just grown).
+
+The naive version is the first formula, in `test_the_root_histogram_never_drifts_from_its_rows` of
+`tests/xbart/test_grow_state.py`. Every leaf's histogram enters that root.
 """
 
 import math
@@ -11,15 +17,16 @@ from typing import NamedTuple
 import numpy as np
 
 from boxbart._jit import subroutine
-from boxbart._lanes import full, has_bit, load, lowest_bit, popcount, store, to_bits
+from boxbart._lanes import full, load, store
 from boxbart._memory import aligned_zeros
 from boxbart.xbart._binning import MISSING, Binned
 from boxbart.xbart._grow.draw import Cut
-from boxbart.xbart._grow.layout import Layout, longest_block
+from boxbart.xbart._grow.layout import Layout, first_entry, longest_block
 from boxbart.xbart._grow.machine import WORD, at, prefetch, put
 from boxbart.xbart._grow.residuals import Residuals, row_tally
+from boxbart.xbart._grow.row_sets import RowSets, divide_rows, fill_root, list_rows, new_row_sets
 from boxbart.xbart._grow.step import Shared, count_slots
-from boxbart.xbart._grow.team import Member, meet, turn
+from boxbart.xbart._grow.team import Member, barrier, free_buffer
 from boxbart.xbart._grow.vectors import LANES
 from boxbart.xbart._random import below
 
@@ -38,72 +45,70 @@ class Histograms(NamedTuple):
     root: np.ndarray  # (planes, entries): the last root.
     stale: np.ndarray  # One number: how many more roots must be tallied afresh, since the rows changed.
     shares: np.ndarray  # (trees, entries); empty if too large, and then every root is tallied.
-    # The rows of the node in each slot, as the words of a bit set that are not zero.
-    words: np.ndarray  # (slots, words)
-    word_starts: np.ndarray  # (slots, words): the row that each word's lowest bit stands for.
-    n_words: np.ndarray
+    row_sets: RowSets
     rows: np.ndarray  # The rows to be tallied,
     tallies: np.ndarray  # and theirs in one plane.
 
 
-def new_histograms(
-    binned: Binned, layout: Layout, residuals: Residuals, team: list[Member]
-) -> list[Histograms]:
-    """The scheme's state for each thread."""
+def new_histograms(binned: Binned, layout: Layout, residuals: Residuals, most_threads: int) -> Histograms:
+    """The scheme's state for a thread that has all the rows."""
     n_trees, n_rows = residuals.leaf_of_row.shape
     columns = aligned_zeros((len(layout.variable), -(-n_rows // WORD) * WORD), np.uint8)
-    used = np.flatnonzero(layout.share)
+    used = np.flatnonzero(layout.prior_part)
     columns[used, :n_rows] = binned.codes[layout.variable[used]]
     for lane in used[binned.has_missing[layout.variable[used]]]:
         columns[lane, columns[lane] == MISSING] = layout.missing_code[lane] * layout.missing_last[lane]
     lines = aligned_zeros((len(layout.width), columns.shape[1], LANES), np.uint8)
     lines[:] = columns.reshape(len(lines), LANES, -1).transpose(0, 2, 1)
-    partial = aligned_zeros((len(team), 2, longest_block(layout)), np.int64)
     n_slots, n_entries = count_slots(residuals), int(layout.start[-1])
-    keeps_shares = 8 * n_trees * n_entries * len(team) <= _MAX_BYTES_OF_SHARES
+    keeps_shares = 8 * n_trees * n_entries * most_threads <= _MAX_BYTES_OF_SHARES
+    return Histograms(
+        columns,
+        lines,
+        binned.edges,
+        partial=aligned_zeros((most_threads, 2, longest_block(layout)), np.int64),
+        slots=aligned_zeros((n_slots, residuals.planes, n_entries), np.int64),
+        root=aligned_zeros((residuals.planes, n_entries), np.int64),
+        stale=np.ones(1, np.int64),
+        shares=aligned_zeros((n_trees * keeps_shares, n_entries), np.int64),
+        row_sets=new_row_sets(n_slots, n_rows),
+        rows=np.zeros(n_rows + WORD, np.uint32),
+        tallies=np.zeros(n_rows + WORD, np.int64),
+    )
 
-    def own(n_rows: int) -> Histograms:
-        return Histograms(
-            columns,
-            lines,
-            binned.edges,
-            partial,
-            slots=aligned_zeros((n_slots, residuals.planes, n_entries), np.int64),
-            root=aligned_zeros((residuals.planes, n_entries), np.int64),
-            stale=np.ones(1, np.int64),
-            shares=aligned_zeros((n_trees * keeps_shares, n_entries), np.int64),
-            words=np.zeros((n_slots, n_rows // WORD + 2), np.int64),
-            word_starts=np.zeros((n_slots, n_rows // WORD + 2), np.int32),
-            n_words=np.zeros(n_slots, np.int64),
-            rows=np.zeros(n_rows + WORD, np.uint32),
-            tallies=np.zeros(n_rows + WORD, np.int64),
-        )
 
-    return [own(member.stop_row - member.first_row) for member in team]
+def copy_histograms(scheme: Histograms, member: Member) -> Histograms:
+    """The state with which another thread can join in, between two trees."""
+    n_rows = member.stop_row - member.first_row
+    slots, root, shares = (
+        aligned_zeros(own.shape, np.int64) for own in (scheme.slots, scheme.root, scheme.shares)
+    )
+    root[:], shares[:] = scheme.root, scheme.shares
+    return scheme._replace(
+        slots=slots,
+        root=root,
+        stale=scheme.stale.copy(),
+        shares=shares,
+        row_sets=new_row_sets(len(slots), n_rows),
+        rows=np.zeros(n_rows + WORD, np.uint32),
+        tallies=np.zeros(n_rows + WORD, np.int64),
+    )
 
 
 @subroutine
 def begin_tree(scheme: Histograms, shared: Shared, previous: int, tree: int) -> None:
-    """Put the root in slot 0."""
-    member, root = shared.member, scheme.root
-    n_words = 0
-    for first in range(member.first_row, member.stop_row, WORD):
-        remaining = member.stop_row - first
-        scheme.words[0, n_words] = -1 if remaining >= WORD else (1 << remaining) - 1
-        scheme.word_starts[0, n_words] = first
-        n_words += 1
-    scheme.n_words[0] = n_words
+    """Put the root in slot 0: by identity 2 if the shares are up to date, or else from its rows."""
+    root, no_parent = scheme.root, scheme.root[:0]
+    fill_root(scheme.row_sets, shared.member.first_row, shared.member.stop_row)
     if len(scheme.shares) == 0 or scheme.stale[0] > 0:
         scheme.stale[0] -= 1
-        n_rows = _list_rows(scheme, np.int64(0), shared.residuals.leaf_of_row[tree], np.int64(0))
-        _tally(scheme, shared, n_rows, root, root[:0])
+        _tally(scheme, shared, list_rows(scheme.row_sets, np.int64(0), scheme.rows), root, no_parent)
     else:
-        sums, grown, felled = root[0], scheme.shares[previous], scheme.shares[tree]
+        sums, lost, gained = root[0], scheme.shares[previous], scheme.shares[tree]
         for entry in range(0, len(sums), LANES):
-            store(
-                sums, entry, load(sums, entry, LANES) + load(felled, entry, LANES) - load(grown, entry, LANES)
-            )
-    if len(scheme.shares) > 0:
+            change = load(gained, entry, LANES) - load(lost, entry, LANES)
+            store(sums, entry, load(sums, entry, LANES) + change)
+    if len(scheme.shares) > 0:  # `settle_leaf` builds the new tree's share.
         for entry in range(0, root.shape[1], LANES):
             store(scheme.shares[tree], entry, full(np.int64(0), LANES))
     for entry in range(0, root.size, LANES):
@@ -122,15 +127,17 @@ def divide(
     """Move the lighter side's rows to the next slot and to a new leaf, and return the cut's threshold."""
     categorical = cut.lane >= shared.layout.numeric_blocks * LANES
     threshold = math.nan if categorical else _draw_threshold(scheme, shared, slot, cut)
-    _divide_words(scheme, slot, cut, categorical, subset)
-    n_rows = _list_rows(scheme, slot + 1, leaves, leaf)
+    divide_rows(scheme.row_sets, slot, scheme.columns[cut.lane], cut, categorical, subset)
+    n_rows = list_rows(scheme.row_sets, slot + 1, scheme.rows)
+    for i in range(n_rows):
+        put(leaves, at(scheme.rows, i), leaf)
     _tally(scheme, shared, n_rows, scheme.slots[slot + 1], scheme.slots[slot])
     return threshold
 
 
 @subroutine
 def settle_leaf(scheme: Histograms, shared: Shared, slot: int, tree: int, value: int) -> None:
-    """Add the leaf to its tree's share of the root."""
+    """S(tree) += value × the leaf's histogram of weights, placed where a tally keeps its sum."""
     if len(scheme.shares) > 0:
         share, weights = scheme.shares[tree], scheme.slots[slot, -1]
         mask, per_weight = shared.residuals.weight_mask, value << shared.residuals.count_bits
@@ -142,7 +149,7 @@ def settle_leaf(scheme: Histograms, shared: Shared, slot: int, tree: int, value:
 def _draw_threshold(scheme: Histograms, shared: Shared, slot: int, cut: Cut) -> float:
     """Any of the edges that part the node's rows as the cut does."""
     weights, edges = scheme.slots[slot, -1], scheme.edges[shared.layout.variable[cut.lane]]
-    entry = shared.layout.start[cut.lane // LANES] + cut.last_bin * LANES + cut.lane % LANES
+    entry = first_entry(shared.layout, cut.lane) + cut.last_bin * LANES
     empty = 0
     while weights[entry + (empty + 1) * LANES] == weights[entry]:
         empty += 1
@@ -152,77 +159,30 @@ def _draw_threshold(scheme: Histograms, shared: Shared, slot: int, cut: Cut) -> 
 
 
 @subroutine
-def _divide_words(scheme: Histograms, slot: int, cut: Cut, categorical: bool, subset: np.ndarray) -> None:
-    column = scheme.columns[cut.lane]
-    words, starts = scheme.words[slot], scheme.word_starts[slot]
-    light_words, light_starts = scheme.words[slot + 1], scheme.word_starts[slot + 1]
-    flip = 0 if cut.left_is_lighter else -1
-    n_heavy = n_light = 0
-    for i in range(scheme.n_words[slot]):
-        word, first = at(words, i), at(starts, i)
-        if categorical:
-            light = _rows_in_subset(word, column[first:], subset)
-        else:
-            light = word & (np.int64(to_bits(load(column, first, WORD) <= cut.last_bin)) ^ flip)
-        put(light_words, n_light, light)
-        put(light_starts, n_light, first)
-        n_light += light != 0
-        put(words, n_heavy, word ^ light)
-        put(starts, n_heavy, first)
-        n_heavy += word != light
-    scheme.n_words[slot], scheme.n_words[slot + 1] = n_heavy, n_light
-
-
-@subroutine(forceinline=True)
-def _rows_in_subset(word: int, codes: np.ndarray, subset: np.ndarray) -> np.int64:
-    inside = np.int64(0)
-    while word:
-        bit = np.int64(lowest_bit(word))
-        inside |= np.int64(has_bit(subset, at(codes, bit))) << bit
-        word &= word - 1
-    return inside
-
-
-@subroutine
-def _list_rows(scheme: Histograms, slot: int, leaves: np.ndarray, leaf: int) -> int:
-    """Spell out the rows of a slot, and mark them as the leaf's."""
-    words, starts, rows = scheme.words[slot], scheme.word_starts[slot], scheme.rows
-    n_rows = 0
-    for i in range(scheme.n_words[slot]):
-        word, first = at(words, i), at(starts, i)
-        place = n_rows
-        n_rows += popcount(word)
-        while word:
-            for _ in range(8):  # Writing too many, to be overwritten, costs less than a branch for each.
-                put(rows, place, first + lowest_bit(word))
-                word &= word - 1
-                place += 1
-    for i in range(n_rows):
-        put(leaves, at(rows, i), leaf)
-    return n_rows
-
-
-@subroutine
 def _tally(
     scheme: Histograms, shared: Shared, n_rows: int, histogram: np.ndarray, parent: np.ndarray
 ) -> None:
-    """Make the histogram of the listed rows, and subtract it from the parent's, if that is not empty."""
+    """Make H of the listed rows, and by identity 1 turn the parent's H, unless it is empty, into their sibling's.
+
+    Block by block, each thread adds its own rows to their bins. When all have, each sums over threads and bins.
+    """
     layout, member = shared.layout, shared.member
     for plane in range(len(histogram)):
         for i in range(n_rows):
             put(scheme.tallies, i, row_tally(shared.residuals, at(scheme.rows, i), plane))
         for block in range(len(layout.width)):
             start, size = layout.start[block], layout.start[block + 1] - layout.start[block]
-            buffer = turn(member)
+            buffer = free_buffer(member)
             own = scheme.partial[member.rank, buffer]
             for entry in range(0, size, LANES):
                 store(own, entry, full(np.int64(0), LANES))
             _add_rows(scheme.lines[block], layout.width[block], scheme.rows, scheme.tallies, n_rows, own)
-            meet(member)
+            barrier(member)
             running = full(np.int64(0), LANES)
             for entry in range(0, size, LANES):
                 for rank in range(member.size):
-                    running = running + load(scheme.partial, (2 * rank + buffer) * len(own) + entry, LANES)
+                    theirs = (2 * rank + buffer) * len(own)  # Where partial[rank, buffer] begins.
+                    running = running + load(scheme.partial, theirs + entry, LANES)
                 place = plane * histogram.shape[1] + start + entry
                 store(histogram, place, running)
                 if len(parent):
@@ -233,11 +193,14 @@ def _tally(
 def _add_rows(
     lines: np.ndarray, width: int, rows: np.ndarray, tallies: np.ndarray, n_rows: int, block: np.ndarray
 ) -> None:
+    """block[lines[row, lane], lane] += tally(row), for each row and lane. Most of a large fit is spent here."""
     for i in range(n_rows):
         prefetch(lines, np.int64(at(rows, i + _PREFETCH_ROWS)) * LANES)
         line, tally = np.int64(at(rows, i)) * LANES, at(tallies, i)
         for lane in range(LANES):
-            if lane % 2 == 0 and lane >= width:
+            if (
+                lane % 2 == 0 and lane >= width
+            ):  # Unrolled, with half the tests; a padding lane may take a row.
                 break
             entry = np.int64(at(lines, line + lane)) * LANES + lane
             put(block, entry, at(block, entry) + tally)

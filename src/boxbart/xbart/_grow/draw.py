@@ -48,7 +48,7 @@ class Workspace(NamedTuple):
 def new_workspace(layout: Layout, planes: int, prior_cap: float) -> Workspace:
     gain, inverse_size, mass = aligned_zeros((3, longest_block(layout)), np.float32)
     return Workspace(
-        prior_caps=np.where(layout.share > 0, prior_cap, 0).astype(np.float32),
+        prior_caps=np.where(layout.prior_part > 0, prior_cap, 0).astype(np.float32),
         scores=Scores(gain, inverse_size, mass, np.zeros(LANES, np.float32)),
         ranking=new_ranking(planes),
         subset=np.zeros(MAX_CODES // WORD, np.int64),
@@ -72,7 +72,7 @@ def draw_cut(
         prior_cap = load(workspace.prior_caps, block * LANES, LANES)
         if largest(prior_cap) == 0:
             continue
-        width, share = layout.width[block], layout.share[block * LANES :]
+        width, prior_part = layout.width[block], layout.prior_part[block * LANES :]
         tallies, start = histogram, layout.start[block]
         size = layout.start[block + 1] - start
         categorical = block >= layout.numeric_blocks
@@ -82,18 +82,18 @@ def draw_cut(
         block_peak = score_block(criterion, tallies, start, size, prior_cap, scores)
         if categorical:
             block_peak = np.float32(charge_for_sorting(criterion, ranking, width, scores))
-        prior += _shared_sum(scores.lane_prior, share)
+        prior += _sum_over_lanes(scores.lane_prior, prior_part)
         if (peak - block_peak) * criterion.bits_per_gain > NEGLIGIBLE_BITS:
             continue
         if block_peak > peak:
             mass *= math.exp2((peak - block_peak) * criterion.bits_per_gain)
             peak = block_peak
         cumulate_posterior(criterion, size, peak, scores)
-        block_mass = _shared_sum(scores.mass[size - LANES :], share)
+        block_mass = _sum_over_lanes(scores.mass[size - LANES :], prior_part)
         mass += block_mass
         target = uniform(stream) * mass
         if target < block_mass:
-            lane, last_bin = _locate(scores.mass, size, share, target, stream)
+            lane, last_bin = _locate(scores.mass, size, prior_part, target, stream)
             lower_weight = tallies[-1, start + last_bin * LANES + lane] & criterion.weight_mask
             lower_is_lighter = 2 * (lower_weight >> criterion.weight_shift) <= criterion.weight
             cut = Cut(block * LANES + lane, last_bin, lower_is_lighter or categorical)
@@ -104,23 +104,23 @@ def draw_cut(
 
 
 @subroutine
-def _shared_sum(per_lane: np.ndarray, share: np.ndarray) -> float:
+def _sum_over_lanes(per_lane: np.ndarray, prior_part: np.ndarray) -> float:
     total = 0.0
     for lane in range(LANES):
-        total += per_lane[lane] * share[lane]
+        total += per_lane[lane] * prior_part[lane]
     return total
 
 
 @subroutine
 def _locate(
-    cumulative: np.ndarray, size: int, share: np.ndarray, target: float, stream: np.ndarray
+    cumulative: np.ndarray, size: int, prior_part: np.ndarray, target: float, stream: np.ndarray
 ) -> tuple[int, int]:
     """The lane in which the block's mass passes `target`, and a bin drawn from that lane."""
     lane_mass = cumulative[size - LANES :]
-    lane, passed = 0, lane_mass[0] * share[0]
+    lane, passed = 0, lane_mass[0] * prior_part[0]
     while passed <= target:
         lane += 1
-        passed += lane_mass[lane] * share[lane]
+        passed += lane_mass[lane] * prior_part[lane]
     target = uniform(stream) * lane_mass[lane]
     low, high = 0, size // LANES - 1
     while low < high:

@@ -14,7 +14,7 @@ from boxbart._jit import subroutine
 from boxbart._lanes import full, load, look_up, store, total
 from boxbart._memory import aligned_zeros
 from boxbart.xbart._grow.machine import at, put
-from boxbart.xbart._grow.team import STRETCH, Member, meet, turn
+from boxbart.xbart._grow.team import STRETCH, Member, barrier, free_buffer
 from boxbart.xbart._grow.vectors import LANES, to_float
 
 MAX_LEAVES = 1 << 16
@@ -92,30 +92,30 @@ def row_tally(residuals: Residuals, row: int, plane: int) -> np.int64:
 
 
 @subroutine
-def exchange_trees(residuals: Residuals, leaves: Leaves, grown: int, felled: int, member: Member) -> float:
+def exchange_trees(residuals: Residuals, leaves: Leaves, grown: int, regrown: int, member: Member) -> float:
     """Take the tree just grown out of the residuals; put back the one to be regrown, and make it one leaf.
 
     Returns the weighted sum of squares, in the residuals' own units.
     """
-    values, squares = residuals.values, residuals.squares[turn(member)]
+    values, squares = residuals.values, residuals.squares[free_buffer(member)]
     grown_leaves, grown_values = residuals.leaf_of_row[grown], leaves.values[grown]
-    felled_leaves, felled_values = residuals.leaf_of_row[felled], leaves.values[felled]
-    grown_table, felled_table = load(grown_values, 0, LANES), load(felled_values, 0, LANES)
-    tables_suffice = max(leaves.counts[grown], leaves.counts[felled]) <= LANES
+    regrown_leaves, regrown_values = residuals.leaf_of_row[regrown], leaves.values[regrown]
+    grown_table, regrown_table = load(grown_values, 0, LANES), load(regrown_values, 0, LANES)
+    tables_suffice = max(leaves.counts[grown], leaves.counts[regrown]) <= LANES
     for first in range(member.first_row, member.stop_row, STRETCH):
         stop = min(first + STRETCH, member.stop_row)
         rest = stop - stop % LANES if tables_suffice else first
         for row in range(first, rest, LANES):
-            gained = look_up(felled_table, load(felled_leaves, row, LANES))
+            gained = look_up(regrown_table, load(regrown_leaves, row, LANES))
             lost = look_up(grown_table, load(grown_leaves, row, LANES))
             store(values, row, load(values, row, LANES) + gained - lost)
         for row in range(rest, stop):
-            change = at(felled_values, at(felled_leaves, row)) - at(grown_values, at(grown_leaves, row))
+            change = at(regrown_values, at(regrown_leaves, row)) - at(grown_values, at(grown_leaves, row))
             put(values, row, at(values, row) + change)
         for row in range(first, stop):
-            put(felled_leaves, row, 0)
+            put(regrown_leaves, row, 0)
         squares[first // STRETCH] = _sum_of_squares(values, residuals.weights, first, stop)
-    meet(member)
+    barrier(member)
     all_squares = 0.0
     for stretch in range(len(squares)):
         all_squares += squares[stretch]

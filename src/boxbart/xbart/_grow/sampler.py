@@ -2,23 +2,25 @@
 
 import math
 from collections.abc import Callable
+from copy import deepcopy
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from boxbart._limits import available_cores
 from boxbart._memory import require_memory
 from boxbart.xbart._binning import Binned
 from boxbart.xbart._forest import Forest
 from boxbart.xbart._gibbs import ForestSampler, Likelihood, NewForest, Report, run_chain
 from boxbart.xbart._grow.adaptive import new_sorted_lists
-from boxbart.xbart._grow.binned import Histograms, new_histograms
+from boxbart.xbart._grow.binned import Histograms, copy_histograms, new_histograms
 from boxbart.xbart._grow.draw import new_workspace
 from boxbart.xbart._grow.layout import Layout, lay_out
 from boxbart.xbart._grow.residuals import MAX_LEAVES, Residuals, in_fixed_point, new_leaves, new_residuals
 from boxbart.xbart._grow.step import Shared, count_slots
-from boxbart.xbart._grow.sweep import KERNELS, Grower, Search
-from boxbart.xbart._grow.team import Member, Together, in_step, new_team
+from boxbart.xbart._grow.sweep import Grower, Search, grow_adaptive_trees, grow_binned_trees
+from boxbart.xbart._grow.team import Member, Staffing, Together, in_step, new_team
 from boxbart.xbart._grow.variables import new_proposals
 from boxbart.xbart._node import NODE
 from boxbart.xbart._posterior import Posterior
@@ -66,6 +68,8 @@ def grow(
     """One run of XBART. With binned cutpoints, every finite threshold is an edge of the binning."""
     n_rows = cutpoints.codes.shape[1] if isinstance(cutpoints, Binned) else 0
     team_size = max(min(n_threads, math.isqrt(n_rows // _ROWS_PER_SQUARED_THREAD)), 1)
+    if team_size > 1:
+        team_size = min(team_size, available_cores())
     generator, seeds = part_seeds(seed)
 
     def new_forest(
@@ -93,21 +97,26 @@ class GrowSampler:
         together: Together,
     ) -> None:
         n_rows, is_binned = len(response), isinstance(cutpoints, Binned)
-        self.layout, team = _lay_out(cutpoints), new_team(team_size, n_rows)
+        self.layout = _lay_out(cutpoints)
         _require_memory(n_rows, self.layout, settings, team_size, bytes_per_value=2 if is_binned else 20)
         self.residuals = new_residuals(response, weights, settings.n_trees)
         self.response = self.residuals.values[:n_rows].copy()
         self.schemes: list[Any]
         if isinstance(cutpoints, Binned):
-            self.schemes = new_histograms(cutpoints, self.layout, self.residuals, team)
+            self.schemes = [new_histograms(cutpoints, self.layout, self.residuals, team_size)]
         else:
             X, n_categories = cutpoints.training[:2]
             self.schemes = [new_sorted_lists(X, n_categories, self.layout, self.residuals)]
         # An edge stands for every cut at a value in its bin, so its prior is the bin's whole weight.
         prior_cap = np.inf if is_binned else 1
-        self.growers = [_new_grower(self.residuals, self.layout, member, prior_cap, seed) for member in team]
-        self.traces = [Trace.empty(*self.growers[0].leaves.values.shape) for _ in team]
-        self.settings, self.prior, self.together = settings, settings.prior.as_floats(), together
+        (alone,) = new_team(1, n_rows)
+        self.growers = [_new_grower(self.residuals, self.layout, alone, prior_cap, seed)]
+        self.traces = [Trace.empty(*self.growers[0].leaves.values.shape)]
+        self.settings, self.prior, self.staffing = (
+            settings,
+            settings.prior.as_floats(),
+            Staffing(team_size, together),
+        )
         self.sigma2, self.generator, self.n_swept = self.growers[0].sigma2, np.random.default_rng(seed), 0
         self.sigma2[0] = self.prior.sigma2
 
@@ -148,7 +157,8 @@ class GrowSampler:
 
     def _regrow_trees(self, caution: float) -> None:
         """One sweep, in calls short enough for Ctrl-C."""
-        settings, grow_trees = self.settings, KERNELS[type(self.schemes[0])]
+        settings = self.settings
+        grow_trees = grow_binned_trees if isinstance(self.schemes[0], Histograms) else grow_adaptive_trees
         n_variables = len(self.growers[0].proposals.weights)
         sees_all = self.n_swept < settings.mtry_after or self.sigma2[0] < settings.least_sigma2_for_mtry
         mtry = n_variables if sees_all else settings.mtry or n_variables
@@ -160,10 +170,23 @@ class GrowSampler:
         while grown < settings.n_trees:
             stop = min(grown + trees_per_call, settings.n_trees)
             self.traces = [trace.with_room() for trace in self.traces]
+            if self.staffing.size != len(self.growers):
+                # Growing no tree compiles or loads the kernel, which must not count as a wait for a core.
+                grow_trees(self.schemes[0], self.growers[0], self.traces[0], self.prior, search, 0, 0)
+                self._form_team(self.staffing.size)
             states = zip(self.schemes, self.growers, self.traces, strict=True)
-            grown = self.together(
+            grown = self.staffing.run(
                 [partial(grow_trees, *state, self.prior, search, grown, stop) for state in states]
             )
+
+    def _form_team(self, size: int) -> None:
+        """Share out the rows anew. The first thread keeps its state, and the others start from copies of it."""
+        first, *others = new_team(size, len(self.response))
+        scheme, grower, trace = self.schemes[0], self.growers[0], self.traces[0]
+        self.schemes = [scheme, *(copy_histograms(scheme, member) for member in others)]
+        self.growers = [grower._replace(shared=grower.shared._replace(member=first))]
+        self.growers += [_copy_grower(grower, member) for member in others]
+        self.traces = [trace, *(deepcopy(trace) for _ in others)]
 
     def _tally_afresh(self, n_roots: int) -> None:
         for scheme in self.schemes:
@@ -209,4 +232,22 @@ def _new_grower(
         sigma2=np.ones(1),
         nodes=np.zeros(2 * leaves.values.shape[1], NODE),
         waiting=np.zeros(count_slots(residuals), np.int64),
+    )
+
+
+def _copy_grower(grower: Grower, member: Member) -> Grower:
+    """The state with which another thread can join in, between two trees."""
+    residuals, layout, _, stream = grower.shared
+    leaves, in_use = new_leaves(*residuals.leaf_of_row.shape), grower.leaves.counts.max()
+    leaves.values[:, :in_use], leaves.counts[:] = grower.leaves.values[:, :in_use], grower.leaves.counts
+    workspace = new_workspace(layout, residuals.planes, 0)
+    workspace.prior_caps[:] = grower.workspace.prior_caps
+    return Grower(
+        shared=Shared(residuals, layout, member, stream.copy()),
+        workspace=workspace,
+        proposals=deepcopy(grower.proposals),
+        leaves=leaves,
+        sigma2=grower.sigma2.copy(),
+        nodes=np.zeros(len(grower.nodes), NODE),
+        waiting=grower.waiting.copy(),
     )

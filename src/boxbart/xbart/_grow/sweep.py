@@ -1,19 +1,23 @@
-"""Regrow trees from the root, one after another, each on the residuals of all the others."""
+"""Regrow trees from the root, one after another, each on the residuals of all the others.
 
-from types import FunctionType
+This is the papers' GrowFromRoot inside their loop over trees; docs/xbart-methods.md lists the draws. The naive
+version is `exact_partitions` in `tests/xbart/test_grow_exact.py`, which enumerates every tree.
+"""
+
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import overload
 
 from boxbart._jit import kernel, subroutine
 from boxbart._lanes import has_bit
-from boxbart.xbart._grow import adaptive, binned
+from boxbart.xbart._grow.adaptive import SortedLists
+from boxbart.xbart._grow.binned import Histograms
 from boxbart.xbart._grow.criterion import node_criterion
 from boxbart.xbart._grow.draw import NO_CUT, Cut, Workspace, draw_cut
 from boxbart.xbart._grow.layout import Layout, whole_node_entry
 from boxbart.xbart._grow.machine import WORD
 from boxbart.xbart._grow.residuals import Leaves, exchange_trees
+from boxbart.xbart._grow.schemes import begin_tree, divide, settle_leaf, tally_node
 from boxbart.xbart._grow.step import Shared
 from boxbart.xbart._grow.variables import Proposals, begin_proposals, count_split, propose_variables
 from boxbart.xbart._node import CODE_WORDS
@@ -40,25 +44,23 @@ class Grower(NamedTuple):
     waiting: np.ndarray  # The node in each slot.
 
 
-def _scheme_step(name: str) -> Any:
-    """The function of that name in `binned` or `adaptive`, whichever its first argument belongs to."""
-
-    def step(*arguments: Any) -> None:
-        raise NotImplementedError("Only kernels can call this.")
-
-    @overload(step, strict=False, jit_options={"error_model": "numpy"})
-    def choose(*arguments: Any) -> Any:
-        return getattr(binned if arguments[0].instance_class is binned.Histograms else adaptive, name).py_func
-
-    return step
+# A cached kernel may have only one signature, so each scheme has its own way in.
+@kernel(_nrt=False)
+def grow_binned_trees(
+    scheme: Histograms, grower: Grower, trace: Trace, prior: Prior, search: Search, first: int, stop: int
+) -> int:
+    return _grow_trees(scheme, grower, trace, prior, search, first, stop)
 
 
-begin_tree, tally_node, divide, settle_leaf = map(
-    _scheme_step, ["begin_tree", "tally_node", "divide", "settle_leaf"]
-)
+@kernel(_nrt=False)
+def grow_adaptive_trees(
+    scheme: SortedLists, grower: Grower, trace: Trace, prior: Prior, search: Search, first: int, stop: int
+) -> int:
+    return _grow_trees(scheme, grower, trace, prior, search, first, stop)
 
 
-def grow_trees(
+@subroutine(inline="always")
+def _grow_trees(
     scheme: Any, grower: Grower, trace: Trace, prior: Prior, search: Search, first: int, stop: int
 ) -> int:
     """Regrow and record trees from `first` on. Returns the tree reached, which is early if the trace is full."""
@@ -128,7 +130,7 @@ def _set_rule(node: np.record, cut: Cut, subset: np.ndarray, layout: Layout) -> 
         missing = layout.missing_code[cut.lane]
         node.missing_left = has_bit(subset, missing)
         node.left_codes[missing // WORD] ^= np.uint64(node.missing_left) << np.uint64(missing % WORD)
-    elif layout.share[cut.lane] < 1:
+    elif layout.prior_part[cut.lane] < 1:
         node.missing_left = not layout.missing_last[cut.lane]
     else:  # With nothing to learn from, missing values follow the majority.
         node.missing_left = not cut.left_is_lighter
@@ -144,13 +146,3 @@ def _add_children(nodes: np.ndarray, waiting: np.ndarray, slot: int, cut: Cut, n
     nodes[heavy].depth = nodes[light].depth = parent.depth + 1
     nodes[heavy].label, nodes[light].label = parent.label, n_leaves
     waiting[slot], waiting[slot + 1] = heavy, light
-
-
-def _compiled_for(scheme: type) -> Any:
-    """A copy of `grow_trees` under a name of its own, so that each cached kernel has one signature."""
-    copy = FunctionType(grow_trees.__code__, globals())
-    copy.__qualname__ = f"grow_trees_with_{scheme.__name__}"
-    return kernel(copy, _nrt=False)
-
-
-KERNELS = {scheme: _compiled_for(scheme) for scheme in (binned.Histograms, adaptive.SortedLists)}

@@ -7,9 +7,10 @@ from llvmlite import ir
 from numba import types
 
 from boxbart._jit import subroutine
-from boxbart._lanes import Lanes, emit_call, emit_shuffle, intrinsic, where
+from boxbart._lanes import Lanes, emit_address, emit_call, emit_shuffle, intrinsic, where
 
 LANES = 16
+GROUP = 8  # Rows are moved this many at a time: a table can list all the ways to part so few.
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 
@@ -17,6 +18,26 @@ _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 @subroutine(forceinline=True)
 def maximum(a: Any, b: Any) -> Any:
     return where(a > b, a, b)
+
+
+@intrinsic
+def gather(typing: Any, table: Any, indices: Any, first: Any) -> Any:
+    """`table[indices[first : first + GROUP]]`, by single loads: many processors' own gathers are slower."""
+    lanes = Lanes(table.dtype, GROUP)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def element(array: Any, value: Any, kind: Any, index: Any) -> Any:
+            return builder.load(emit_address(context, builder, array.dtype(array, kind), (value, index)))
+
+        found = context.get_value_type(lanes)(None)
+        for lane in range(GROUP):
+            place = builder.add(arguments[2], arguments[2].type(lane))
+            index = element(indices, arguments[1], types.intp, place)
+            entry = element(table, arguments[0], indices.dtype, index)
+            found = builder.insert_element(found, entry, _INTEGERS.element(lane))
+        return found
+
+    return lanes(table, indices, types.intp), emit
 
 
 @intrinsic
