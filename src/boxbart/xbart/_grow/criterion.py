@@ -6,7 +6,8 @@ a = k + m_left, b = k + m_right and t = a + b, and up to a factor common to the 
     exp(ℓ_left + ℓ_right) = (ab)^−½ · exp(t/(2σ²) · (s_left − a·s/t)² / (ab)).
 
 This form needs no logarithm, and is centred, so single precision suffices. Leaving the node whole is the
-cut with nothing on its left, since ℓ = 0 for an empty node.
+cut with nothing on its left, since ℓ = 0 for an empty node. The naive version is the formula for ℓ itself,
+in `exact_partitions` of `tests/xbart/test_grow_exact.py`.
 """
 
 import math

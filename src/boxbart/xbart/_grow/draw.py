@@ -1,4 +1,8 @@
-"""Draw one of a node's cuts, or none, in proportion to prior times marginal likelihood."""
+"""Draw one of a node's cuts, or none, in proportion to prior times marginal likelihood.
+
+Cut c has the mass π_c · exp(ℓ_left + ℓ_right), and no cut has (Σπ_c) · odds_of_leaf · exp(ℓ_node). The naive version
+is `exact_partitions` in `tests/xbart/test_grow_exact.py`.
+"""
 
 import math
 from typing import NamedTuple
