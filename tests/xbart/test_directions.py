@@ -65,13 +65,14 @@ def test_none_is_offered_for_noise_or_for_steps(rng, signal):
     assert BARTRegressor(**QUICK).fit(X, y).directions_to_frame().empty
 
 
-def test_spectra_with_more_columns_than_rows(rng):
+def test_spectra_with_more_columns_than_rows():
+    rng = np.random.default_rng(2)  # Here two columns get large weights, and hundreds of others small ones.
     amounts, peaks = rng.normal(size=(400, 12)), np.linspace(0, 1, 12)[:, None]
     X = amounts @ np.exp(-(((np.linspace(0, 1, 450) - peaks) / 0.1) ** 2)) + 0.01 * rng.normal(
         size=(400, 450)
     )
     y = amounts[:, 4] - amounts[:, 5] + 0.2 * rng.normal(size=400)
-    model = BARTRegressor(**QUICK).fit(X[:120], y[:120])
+    model = BARTRegressor(n_chains=4, random_state=0).fit(X[:120], y[:120])
     low, high = model.predict_interval(X[120:], kind="observation")
     assert model.score(X[120:], y[120:]) > 0.9
     assert np.mean((low < y[120:]) & (y[120:] < high)) > 0.9

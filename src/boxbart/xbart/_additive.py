@@ -39,11 +39,11 @@ class Additive(NamedTuple):
             np.vstack([values @ self.weights for _, values in _batches(self.terms, X, rows)]) + self.offsets
         )
 
-    def column_variances(self, X: np.ndarray) -> np.ndarray:
-        """Of what each column that has terms adds over these rows. The shape is (columns, responses)."""
+    def by_column(self, X: np.ndarray) -> np.ndarray:
+        """What each column that has terms adds to each row. The shape is (rows, columns, responses)."""
         values = term_values(self.terms, X[:, self.terms["variable"]])
         starts = np.flatnonzero(np.diff(self.terms["variable"], prepend=-1))
-        return np.add.reduceat(values[:, :, None] * self.weights, starts, axis=1).var(axis=0)
+        return np.add.reduceat(values[:, :, None] * self.weights, starts, axis=1)
 
 
 def fit_additive(training: TrainingSet, responses: np.ndarray, rows: np.ndarray) -> Additive | None:

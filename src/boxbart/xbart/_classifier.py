@@ -63,9 +63,14 @@ class ForestClassifier(ClassifierMixin, ForestEstimator):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probabilities, of shape (rows, classes): their posterior mean, sharpened if `spread_` is below 1."""
-        return self._reduce_logits(
-            self._encode(X), lambda _, logits: mean_probabilities(logits, self.spread_), self._n_classes
-        )
+        X = self._encode(X)
+
+        def probabilities(rows: slice, logits: np.ndarray) -> np.ndarray:
+            # With stand-ins the draws differ for a good reason, and keep all their spread.
+            has_stand_ins = np.isinf(X[rows]).any(axis=1, keepdims=True)
+            return mean_probabilities(logits, np.where(has_stand_ins, 1, self.spread_))
+
+        return self._reduce_logits(X, probabilities, self._n_classes)
 
     def predict_draws(self, X: Any) -> np.ndarray:
         """Draws of the probabilities, of shape (rows, draws, classes), one chain after another."""

@@ -67,8 +67,9 @@ def _trial(
     if (fit := fit_additive(training, responses, rows)) is None:
         return [], responses[:, :0]
     # Trees draw a function of one or two columns well enough.
-    variances = np.sort(fit.column_variances(training.X[rows[:_ROWS_FOR_SHARES]]), axis=0)
-    broad = np.flatnonzero(variances[:-2].sum(axis=0) > _LEAST_SHARE_OF_THE_REST * variances.sum(axis=0))
+    parts = fit.by_column(training.X[rows[:_ROWS_FOR_SHARES]])
+    rest = np.take_along_axis(parts, np.argsort(parts.var(axis=0), axis=0)[None, :-2], axis=1).sum(axis=1)
+    broad = np.flatnonzero(rest.var(axis=0) > _LEAST_SHARE_OF_THE_REST * parts.sum(axis=1).var(axis=0))
     if not len(broad):
         return [], responses[:, :0]
     values, seeds = (

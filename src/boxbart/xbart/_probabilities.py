@@ -20,9 +20,9 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return logits
 
 
-def mean_probabilities(logits: np.ndarray, spread: float) -> np.ndarray:
-    """The shape is (rows, classes). Overwrites the logits."""
-    if spread != 1:
+def mean_probabilities(logits: np.ndarray, spread: float | np.ndarray) -> np.ndarray:
+    """The shape is (rows, classes). Overwrites the logits. `spread` may have the shape (rows, 1)."""
+    if np.any(spread != 1):
         logits = _narrowed(logits, logits.mean(axis=2, keepdims=True), spread)
     return softmax(logits).mean(axis=2).T
 
@@ -51,5 +51,5 @@ def choose_spread(losses: np.ndarray, counts: np.ndarray) -> float:
     return SPREADS[int(bounds.argmin())]
 
 
-def _narrowed(logits: np.ndarray, centre: np.ndarray, spread: float) -> np.ndarray:
+def _narrowed(logits: np.ndarray, centre: np.ndarray, spread: float | np.ndarray) -> np.ndarray:
     return spread * logits + (1 - spread) * centre
