@@ -35,7 +35,7 @@ def check_is_greedy(model, pool, metric, factor):
     gains[:length] = [naive_gains(pool, tree, metric) - penalty for tree in range(length)]
     edges = {}
     for step in greedy_steps(model):
-        leaf = max((node for node in held if nodes["children"][node]), key=nodes["bid"].__getitem__)
+        leaf = max((node for node in held if nodes["children"][node]), key=nodes["ranked_gain"].__getitem__)
         tree, variable, children = (int(nodes[name][leaf]) for name in ("tree", "variable", "children"))
         assert not reaches[tree, variable]
         best = np.where(reaches[nodes["tree"]], -np.inf, gains).max()
@@ -135,3 +135,13 @@ def test_split_gains(metric):
     expected = np.array([naive_gains(bits[members], tree, metric) for tree in range(67)])
     np.fill_diagonal(expected, 0)
     assert boa.split_gains(bits[members], metric) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("metric", ["k2", "bic"])
+def test_no_gain_exceeds_pearsons_statistic(metric):
+    """`promising_splits` relies on it. These are all the 2 × 2 tables with cells below 25."""
+    a, b, c, d = np.indices((25,) * 4).reshape(4, -1)
+    margins = (a + b) * (c + d) * (a + c) * (b + d)
+    pearson = (a + b + c + d) * (a * d - b * c) ** 2 / np.maximum(margins, 1)
+    gain = naive_score(a, b, metric) + naive_score(c, d, metric) - naive_score(a + c, b + d, metric)
+    assert (gain * np.log(2) <= pearson + 1e-9).all()

@@ -1,7 +1,15 @@
 """Bit strings in two layouts.
 
-*Columns* are (variables, words): 64 individuals to a word, padded to whole vectors with arbitrary bits.
-*Rows* are (individuals, words): 64 variables to a word, padded with zeros.
+*Rows* keep an individual together, which suits selection and replacement. *Columns* keep a variable together,
+which suits counting and sampling. In both, the first of a word's 64 bits is its lowest.
+
+    rows[individual, word]                       columns[variable, word]
+
+                  word 0      word 1                   word 0              word 1
+    individual 0  x0 … x63    x64 … 0 0 0        x0    individuals 0 … 63  64 … 127   …  ? ? ?
+    individual 1  x0 … x63    x64 … 0 0 0        x1    individuals 0 … 63  64 … 127   …  ? ? ?
+
+Rows are padded with zeros. Columns are padded to whole vectors of 8 words, with arbitrary bits.
 """
 
 from typing import Any

@@ -53,9 +53,9 @@ class Update:
 
     @contextmanager
     def listening(self) -> Iterator[None]:
-        usual: Any = signal.getsignal(signal.SIGINT)
-        can_listen = callable(usual) and threading.current_thread() is threading.main_thread()
-        if not (can_listen and self.is_worth_finishing):
+        can_listen = self.is_worth_finishing and threading.current_thread() is threading.main_thread()
+        usual: Any = signal.getsignal(signal.SIGINT) if can_listen else None
+        if not callable(usual):
             yield
             return
 

@@ -14,6 +14,7 @@ from boxbart.boa._simd import (
     COUNT_LANES,
     LANES,
     add_where,
+    choose,
     inline,
     lane_sum,
     lane_sums,
@@ -24,6 +25,8 @@ from boxbart.boa._simd import (
 
 # A listed leaf's two counts share a 32-bit lane.
 MAX_LISTED = 2**16 - 1
+# `list_masked` writes this many places at a time, so its list needs as many to spare.
+LISTED_AT_ONCE = 4
 _LOW = np.uint64(0xFFFFFFFF)  # Masking `copies` with it lets the compiler use a narrow multiplication.
 
 
@@ -95,13 +98,18 @@ def list_masked(pool: Pool, mask: np.ndarray, tree: Any, listed: np.ndarray) -> 
     """List the masked individuals: the row in the low half, and what it adds to a lane in the high half."""
     found = np.uint64(0)
     for word in range(np.uint64(len(mask))):
-        members = mask[word]
-        while members:
-            bit = lowest_bit(members)
-            members &= members - ONE
-            amount = pool.copies[word] << (((pool.columns[tree, word] >> bit) & ONE) << 4)
-            listed[found] = (amount << 32) | (word << 6) | bit
-            found += ONE
+        members, own, copies = mask[word], pool.columns[tree, word], pool.copies[word]
+        place, found = found, found + popcount(members)
+        # Writing a few too many is cheaper than a loop whose length the processor cannot foresee.
+        while True:
+            for _ in range(LISTED_AT_ONCE):
+                bit = lowest_bit(members) & np.uint64(63)
+                members &= members - ONE
+                amount = choose((own >> bit) & ONE != 0, copies << 48, copies << 32)
+                listed[place] = amount | (word << 6) | bit
+                place += ONE
+            if not members:
+                break
     return found
 
 

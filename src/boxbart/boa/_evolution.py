@@ -36,7 +36,7 @@ class Evolution:
         """Select, learn and sample; or, for a new population, draw strings at random."""
         settings, keys = self._settings, generation_keys(self._seed, state.batches)
         if state.rows is None or state.scores is None:
-            return state._replace(offspring=self._sampler.sample_uniformly(keys.sampling))
+            return state.updated(offspring=self._sampler.sample_uniformly(keys.sampling))
         members, design_effect, penalty = self._select(state.rows, state.scores, keys, len(state.history) + 1)
         model = self._learner.learn(settings.metric, penalty, keys.learning, deadline)
         generation = Generation(
@@ -54,7 +54,7 @@ class Evolution:
         choice = (
             Choice(state.rows, state.scores, members, state.batches) if settings.has_custom_code else None
         )
-        return state._replace(offspring=offspring, history=(*state.history, generation), choice=choice)
+        return state.updated(offspring=offspring, history=(*state.history, generation), choice=choice)
 
     def changed_function(self, state: State) -> str | None:
         """Which of the user's functions answers the latest generation otherwise than it did, if either does."""
@@ -94,14 +94,14 @@ class Evolution:
         leader = int(scores.argmax())
         if scores[leader] > state.best_score or state.best is None:
             best = individual(state.offspring, state.told_count + leader)
-            state = state._replace(best=best, best_score=float(scores[leader]), futile=0)
+            state = state.updated(best=best, best_score=float(scores[leader]), futile=0)
         evaluations, history = state.evaluations + len(scores), state.history
         if state.rows is not None:
             history = (
                 *history[:-1],
                 history[-1]._replace(evaluations=evaluations, best_score=state.best_score),
             )
-        return state._replace(
+        return state.updated(
             told=(*state.told, scores),
             told_count=state.told_count + len(scores),
             evaluations=evaluations,
@@ -117,7 +117,7 @@ class Evolution:
             window = window_size(len(state.offspring), self.size)
             key = generation_keys(self._seed, state.batches).replacement
             rows, scores = replace_nearest(state.rows, state.scores, rows, scores, window, key, deadline)
-        return state._replace(
+        return state.updated(
             rows=rows,
             scores=scores,
             offspring=None,

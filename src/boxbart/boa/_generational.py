@@ -101,7 +101,7 @@ class Generational:
 
     def accept(self, scores: np.ndarray, deadline: Deadline) -> None:
         self._state = self._evolution.record(self._state, scores)
-        if not self.waiting:
+        if self._state.told_count == self._state.size:
             try:
                 self._end_generation(deadline)
             except OutOfTime:

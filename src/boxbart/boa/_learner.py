@@ -1,4 +1,4 @@
-"""Learning a network from a mating pool: the search's memory, and what is read from its trees."""
+"""Learning a network from a mating pool: the memory for it, and what is read from its trees."""
 
 import heapq
 from typing import NamedTuple
@@ -11,7 +11,8 @@ from boxbart._memory import aligned_empty, doubled
 from boxbart.boa._bits import pack_rows, row_words
 from boxbart.boa._checks import MAX_LENGTH, MAX_POPULATION, one_of, whole_number
 from boxbart.boa._clock import NEVER, Deadline
-from boxbart.boa._counting import count_column
+from boxbart.boa._counting import LISTED_AT_ONCE, count_column
+from boxbart.boa._greedy import USED, Task, Workspace, grow_trees
 from boxbart.boa._heap import HEAP_ITEM
 from boxbart.boa._pool import Pool, PoolBuilder
 from boxbart.boa._random import SPARE
@@ -24,12 +25,12 @@ from boxbart.boa._scores import (
     split_score,
     standard_penalty,
 )
-from boxbart.boa._search import NODE, RANK_BITS, TALLY, Search, Task, advance
-from boxbart.boa._simd import entry
+from boxbart.boa._simd import choose, entry
+from boxbart.boa._trees import NODE, RANK_BITS
 
 # An edge, with the summed gains of its splits; or one split. Gains are in bits, net of the penalty.
 EDGE = np.dtype([("parent", "<i4"), ("child", "<i4"), ("gain", "<f8")])
-# Column words that one call of the search may read, so that Ctrl-C and the clock are heard between calls.
+# Column words that one call of the kernel may read, so that Ctrl-C and the clock are heard between calls.
 _WORDS_PER_CALL = 2**27
 BYTES_OF_KEPT_COUNTS = 2**29
 
@@ -47,8 +48,8 @@ class Learner:
         self._edge_numbers = np.zeros((length, length), np.uint32)
         self._kept = BYTES_OF_KEPT_COUNTS // (512 * row_words(length))
         slots = min(4 * length, self._kept + length // 8) + SPARE
-        self._search = Search(
-            tally=np.zeros(1, TALLY),
+        self._work = Workspace(
+            used=np.zeros(1, USED),
             nodes=np.empty(64 * length, NODE),
             counts=aligned_empty((slots, 2, 64 * row_words(length)), np.uint32),
             freed=np.empty(slots, np.uint32),
@@ -58,7 +59,7 @@ class Learner:
             ranks=np.empty(length, np.uint32),
             ranked=np.empty(length, np.uint32),
             mask=aligned_empty((len(self._builder.pool.occupied),), np.uint64),
-            listed=np.empty(population, np.uint64),
+            listed=np.empty(population + LISTED_AT_ONCE, np.uint64),
         )
 
     def take_pool(self, rows: np.ndarray, members: np.ndarray) -> float:
@@ -71,8 +72,9 @@ class Learner:
         nodes = self._grow_trees(metric, penalty_factor * standard_penalty(self._size), key, deadline)
         edges = np.empty((len(nodes) - self.length) // 2, EDGE)
         order = np.empty(self.length, np.int64)
-        found = _read_graph(nodes, self._search.descendants, self._edge_numbers, edges, order)
-        return Model(nodes, order.argsort(kind="stable"), edges[:found].copy())
+        found = _read_graph(nodes, self._work.descendants, self._work.stack, self._edge_numbers, edges, order)
+        edges.resize(found, refcheck=False)  # NumPy would copy records field by field.
+        return Model(nodes, order.argsort(kind="stable"), edges)
 
     def root_gains(self, metric: str) -> np.ndarray:
         gains = np.zeros((self.length, self.length))
@@ -85,35 +87,35 @@ class Learner:
         units = round(min(penalty, self._size + 64) * UNITS_PER_BIT)
         task = Task(self._words, self._size, units, key, self._kept)
         steps = 1 + _WORDS_PER_CALL // (self.length * (self._words + row_words(self.length)))
-        self._search.tally.fill(0)
-        while not advance(self._search, self._builder.pool, scores, task, steps):
+        self._work.used.fill(0)
+        while not grow_trees(self._work, self._builder.pool, scores, task, steps):
             deadline.check()
             self._make_room()
-        return self._search.nodes[: self._search.tally["nodes"][0]]
+        return self._work.nodes[: self._work.used["nodes"][0]]
 
     def _make_room(self) -> None:
-        search = self._search
-        full = ["nodes", "stack", "queue"] if search.tally["nodes"][0] + 2 > len(search.nodes) else []
-        if search.tally["slots"][0] + 2 > len(search.counts):
+        work = self._work
+        full = ["nodes", "stack", "queue"] if work.used["nodes"][0] + 2 > len(work.nodes) else []
+        if work.used["slots"][0] + 2 > len(work.counts):
             full += ["counts", "freed"]
         task = "the network, which a higher penalty would keep smaller,"
-        self._search = search._replace(**{name: doubled(getattr(search, name), task) for name in full})
+        self._work = work._replace(**{name: doubled(getattr(work, name), task) for name in full})
 
 
 def greedy_steps(model: Model) -> np.ndarray:
-    """The model's splits in the order of the paper's search: the largest gain on offer comes next."""
-    bids, children = model.nodes["bid"].tolist(), model.nodes["children"].tolist()
-    offered = sorted((-bids[root], root) for root in range(len(model.order)) if children[root])
+    """The model's splits in the order of the paper's algorithm: the largest gain on offer comes next."""
+    gains, children = model.nodes["ranked_gain"].tolist(), model.nodes["children"].tolist()
+    offered = sorted((-gains[root], root) for root in range(len(model.order)) if children[root])
     taken = []
     while offered:
         node = heapq.heappop(offered)[1]
         taken.append(node)
         for child in (children[node], children[node] + 1):
             if children[child]:
-                heapq.heappush(offered, (-bids[child], child))
+                heapq.heappush(offered, (-gains[child], child))
     splits, steps = model.nodes[taken], np.empty(len(taken), EDGE)
     steps["parent"], steps["child"] = splits["variable"], splits["tree"]
-    steps["gain"] = (splits["bid"] >> RANK_BITS) / UNITS_PER_BIT
+    steps["gain"] = (splits["ranked_gain"] >> RANK_BITS) / UNITS_PER_BIT
     return steps
 
 
@@ -134,17 +136,25 @@ def split_gains(bits: ArrayLike, metric: str = "k2") -> np.ndarray:
 
 @entry
 def _read_graph(
-    nodes: np.ndarray, descendants: np.ndarray, numbers: np.ndarray, edges: np.ndarray, depths: np.ndarray
+    nodes: np.ndarray,
+    descendants: np.ndarray,
+    splits: np.ndarray,
+    numbers: np.ndarray,
+    edges: np.ndarray,
+    depths: np.ndarray,
 ) -> int:
     """List the edges and return how many there are. A parent gets a lower depth than its children."""
-    found = 0
-    for node in nodes:
-        if node.children:
-            if not numbers[node.tree, node.variable]:
-                edges[found].parent, edges[found].child, edges[found].gain = node.variable, node.tree, 0.0
-                found += 1
-                numbers[node.tree, node.variable] = found
-            edges[numbers[node.tree, node.variable] - 1].gain += (node.bid >> RANK_BITS) / UNITS_PER_BIT
+    count = found = 0
+    for index in range(len(nodes)):
+        splits[count] = index
+        count += nodes[index].children != 0
+    for place in range(count):
+        node = nodes[splits[place]]
+        number = np.int64(numbers[node.tree, node.variable])
+        edges[found].parent, edges[found].child, edges[found].gain = node.variable, node.tree, 0.0
+        found += number == 0
+        numbers[node.tree, node.variable] = number = choose(number == 0, found, number)
+        edges[number - 1].gain += (node.ranked_gain >> RANK_BITS) / UNITS_PER_BIT
     for edge in edges[:found]:
         numbers[edge.child, edge.parent] = 0
     for variable in range(len(depths)):

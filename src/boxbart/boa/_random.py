@@ -5,6 +5,7 @@ A stream is a vector of counters. Whatever draws from one returns it, advanced.
 
 import hashlib
 import struct
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +31,7 @@ class Keys(NamedTuple):
     replacement: int
 
 
+@lru_cache(maxsize=8)  # A generation asks twice.
 def generation_keys(seed: int, generation: int) -> Keys:
     digest = hashlib.blake2b(b"%d %d" % (seed, generation), digest_size=32).digest()
     return Keys(*struct.unpack("<4q", digest))

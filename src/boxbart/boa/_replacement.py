@@ -1,11 +1,16 @@
-"""Restricted tournament replacement (RTR), which makes BOA hBOA."""
+"""Restricted tournament replacement (RTR; Harik 1995), which makes BOA hBOA.
+
+For each offspring in turn, a *window* of members is drawn from the population. The offspring's *rival* is the
+one of them at the least Hamming distance, popcount(member XOR offspring), and the offspring replaces it if it
+is strictly fitter. `test_rtr_matches_a_naive_one` in tests/boa/test_sampling.py does just that, slowly, and
+specifies this module. Strings are rows, as `_bits` draws them.
+"""
 
 from typing import Any
 
 import numpy as np
 
 from boxbart._lanes import load, popcount, to_bits
-from boxbart._memory import aligned_empty
 from boxbart.boa._bits import FULL, ONE
 from boxbart.boa._clock import NEVER, Deadline
 from boxbart.boa._random import SPARE, fill_below, start_stream
@@ -19,14 +24,13 @@ from boxbart.boa._simd import (
     lane_min,
     lane_numbers,
     minimum,
-    no_counts,
     spread,
 )
 
 # Words that one call of the kernel may compare, so that Ctrl-C and the clock are heard between calls.
 _WORDS_PER_CALL = 2**26
 _DRAWS_AT_ONCE = 2048
-_HIGH = FULL << np.uint64(32)
+_HIGH_HALF = FULL << np.uint64(32)
 
 
 def window_size(length: int, population: int) -> int:
@@ -47,7 +51,7 @@ def replace_nearest(
     Members are drawn independently, and the first drawn wins a tie. Returns the new rows and fitness.
     """
     rows, fitness = rows.copy(), fitness.copy()
-    draws = aligned_empty((max(window, _DRAWS_AT_ONCE) + 64 + SPARE,), np.uint32)
+    draws = np.empty(max(window, _DRAWS_AT_ONCE) + COUNT_LANES + 2 * SPARE, np.uint32)
     step = 1 + _WORDS_PER_CALL // (window * rows.shape[1])
     for start in range(0, len(offspring), step):
         if start:
@@ -67,57 +71,70 @@ def _replace(
     key: int,
     draws: np.ndarray,
 ) -> None:
-    stream, width = start_stream(key), np.uint64(rows.shape[1])
+    """Hold the tournaments, with the windows of a batch of offspring drawn at once into `draws`.
+
+    A tournament stays *pending* until the next offspring's rival has been found, so that the processor can
+    work on both at once. In the rare case that it then replaces a member of that next window, the rival is
+    found again.
+    """
+    stream, words = start_stream(key), np.uint64(rows.shape[1])
+    draws = draws[-np.int64(draws.ctypes.data) % 64 // 4 :]  # so that no vector straddles two cache lines
     batch = max(1, _DRAWS_AT_ONCE // window)
-    # Each contest is settled only after the next search, so that no search waits for the one before it.
-    # If the settling changed a member of that search's window, the search is repeated.
-    challenger, rival, challenge = np.uint64(0), np.uint32(0), -np.inf
+    pending_child, pending_rival, pending_fitness = np.uint64(0), np.uint32(0), -np.inf
     for first in range(0, len(offspring), batch):
         stream = fill_below(stream, draws, batch * window + LANES, len(rows), np.int64(0))
         child, start = np.uint64(first), 0
         while child < np.uint64(min(first + batch, len(offspring))):
-            rivals = draws[start : start + window]
-            # A constant width lets the compiler unroll the distance.
-            if width == 1:
-                nearest = _nearest(rows, rivals, offspring[child], np.uint64(1))
-            elif width == 2:
-                nearest = _nearest(rows, rivals, offspring[child], np.uint64(2))
+            members = draws[start : start + window]
+            # A constant number of words lets the compiler unroll the distance.
+            if words == 1:
+                rival = _nearest(rows, members, offspring[child], np.uint64(1))
+            elif words == 2:
+                rival = _nearest(rows, members, offspring[child], np.uint64(2))
             else:
-                nearest = _nearest(rows, rivals, offspring[child], width)
-            replaced = _settle(rows, fitness, rival, offspring[challenger], challenge)
-            if not (_may_hold(rivals, rival) and replaced):
-                challenger, rival, challenge = child, nearest, their_fitness[child]
+                rival = _nearest(rows, members, offspring[child], words)
+            replaced = _replace_if_fitter(
+                rows, fitness, pending_rival, offspring[pending_child], pending_fitness
+            )
+            if not (_may_include(members, pending_rival) and replaced):
+                pending_child, pending_rival, pending_fitness = child, rival, their_fitness[child]
                 child, start = child + ONE, start + window
-    _settle(rows, fitness, rival, offspring[challenger], challenge)
+    _replace_if_fitter(rows, fitness, pending_rival, offspring[pending_child], pending_fitness)
 
 
 @inline
-def _settle(
-    rows: np.ndarray, fitness: np.ndarray, rival: int, challenger: np.ndarray, challenge: float
+def _replace_if_fitter(
+    rows: np.ndarray, fitness: np.ndarray, rival: int, child: np.ndarray, its_fitness: float
 ) -> bool:
-    fitter = challenge > fitness[rival]
-    fitness[rival] = challenge if fitter else fitness[rival]
-    for word in range(np.uint64(len(challenger))):
-        rows[rival, word] = choose(fitter, challenger[word], rows[rival, word])
+    """One tournament. It writes either way, since a branch on the outcome would be a coin toss."""
+    fitter = its_fitness > fitness[rival]
+    fitness[rival] = its_fitness if fitter else fitness[rival]
+    for word in range(np.uint64(len(child))):
+        rows[rival, word] = choose(fitter, child[word], rows[rival, word])
     return fitter
 
 
 @inline
-def _may_hold(rivals: np.ndarray, member: int) -> bool:
-    """Reads up to 63 draws too far, which can only cause a needless search."""
+def _may_include(members: np.ndarray, member: int) -> bool:
+    """Whether a window holds `member`. It reads up to 63 draws too far, so it may say so wrongly."""
     found = np.uint64(0)
-    for start in range(0, len(rivals), 64):
-        found |= to_bits(load(rivals, start, COUNT_LANES) ^ member < no_counts() + 1)
+    for start in range(0, len(members), COUNT_LANES):
+        found |= to_bits(load(members, start, COUNT_LANES) == member)
     return found != 0
 
 
 @inline
-def _nearest(rows: np.ndarray, rivals: np.ndarray, child: np.ndarray, width: Any) -> int:
+def _nearest(rows: np.ndarray, members: np.ndarray, child: np.ndarray, words: Any) -> int:
+    """The first of a window's members at the least Hamming distance from `child`, taken eight at a time.
+
+    A lane holds a distance in its high half and a place in the window in its low half, so one minimum finds
+    both. Lanes past the window's end get the greatest distance.
+    """
     best = spread(FULL)
-    for start in range(0, len(rivals), LANES):
+    for start in range(0, len(members), LANES):
         distances, places = spread(0), lane_numbers() + start
-        for word in range(width):
-            distances += popcount(gather(rows[0, word:], rivals, start, width) ^ child[word])
-        past_the_end = (spread(len(rivals) - 1) - places) & _HIGH
+        for word in range(words):
+            distances += popcount(gather(rows[0, word:], members, start, words) ^ child[word])
+        past_the_end = (spread(len(members) - 1) - places) & _HIGH_HALF
         best = minimum(best, (distances << 32) | places | past_the_end)
-    return rivals[lane_min(best) & ~_HIGH]
+    return members[lane_min(best) & ~_HIGH_HALF]

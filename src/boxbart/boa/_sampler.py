@@ -13,8 +13,8 @@ from boxbart._lanes import has_bit, load, lowest_bit, store, to_bits
 from boxbart._memory import aligned_empty
 from boxbart.boa._bits import FULL, ONE, column_words
 from boxbart.boa._random import random_words, start_stream, uniform_at
-from boxbart.boa._search import NODE
 from boxbart.boa._simd import LANES, entry, inline, spread
+from boxbart.boa._trees import NODE
 
 _DIGITS = 12
 

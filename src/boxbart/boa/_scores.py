@@ -2,6 +2,7 @@
 
 A leaf with a zeros and b ones scores `terms[a] + terms[b] - totals[a + b]`:
 K2 is log2(a! b! / (a + b + 1)!), and BIC is a log2 a + b log2 b - (a + b) log2(a + b).
+`naive_score` in tests/boa/test_learning.py specifies both.
 """
 
 import math
@@ -10,10 +11,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boxbart.boa._simd import entry, inline
+from boxbart._lanes import load, to_bits
+from boxbart.boa._simd import COUNT_LANES, entry, inline, to_floats
 
 METRICS = ("k2", "bic")
 UNITS_PER_BIT = 2**24
+_NATS_PER_UNIT = math.log(2) / UNITS_PER_BIT
+# Up to this size of leaf, single precision gives the square root of χ² to within 0.004.
+_MAX_SCREENED = 2**16
 
 
 class Scores(NamedTuple):
@@ -54,3 +59,20 @@ def split_score(scores: Scores, zeros: Any, ones: Any, moved_zeros: Any, moved_o
     """The summed scores of a leaf's two children, given what moves to one of them."""
     moved = leaf_score(scores, moved_zeros, moved_ones)
     return moved + leaf_score(scores, zeros - moved_zeros, ones - moved_ones)
+
+
+@inline
+def promising_splits(counts: np.ndarray, first: Any, zeros: Any, ones: Any, penalty: int) -> np.uint64:
+    """A bit for each of 64 variables from `first` on, which is set if its split might gain more than `penalty`.
+
+    In nats, K2's gain is at most BIC's, and that is at most Pearson's statistic for the split's 2 × 2 table,
+
+        χ² = n (a · ones - b · zeros)² / (zeros · ones · m · (n - m)),
+
+    where a zeros and b ones, m in all, move out of n. It needs no logarithm, and rules out most splits.
+    """
+    size = zeros + ones
+    needed = 0.98 * _NATS_PER_UNIT * penalty - 0.01 if size <= _MAX_SCREENED else -1.0  # less, for rounding
+    a, b = to_floats(load(counts[0], first, COUNT_LANES)), to_floats(load(counts[1], first, COUNT_LANES))
+    imbalance, moved = a * ones - b * zeros, a + b
+    return to_bits(imbalance * imbalance > moved * (moved - size) * (-needed * zeros * ones / size))

@@ -65,6 +65,15 @@ def add_where(typing: Any, counts: Any, word: Any, amount: Any) -> Any:
 
 
 @intrinsic
+def to_floats(typing: Any, counts: Any) -> Any:
+    """Counts below 2³¹ in single precision."""
+    kind = ir.VectorType(ir.FloatType(), COUNT_LANES)
+    return Lanes(types.float32, COUNT_LANES)(COUNTS), lambda _, builder, __, args: builder.sitofp(
+        args[0], kind
+    )
+
+
+@intrinsic
 def lane_sum(typing: Any, words: Any) -> Any:
     return types.uint64(words), lambda _, builder, __, args: emit_overloaded(
         builder, "vector.reduce.add", _I64, *args

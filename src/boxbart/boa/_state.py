@@ -4,7 +4,7 @@ Fitness is held as a *score*, negated when minimising, so that higher is always 
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -51,3 +51,13 @@ class State(NamedTuple):
     spent_rows: np.ndarray | None = None  # the population before the last doubling
     spent_scores: np.ndarray | None = None
     choice: Choice | None = None  # kept only with a user's penalty or selection
+
+    def updated(self, **changes: Any) -> "State":
+        """`_replace` in half the time, which tells when a population is small."""
+        values = list(self)
+        for name, value in changes.items():
+            values[_PLACES[name]] = value
+        return tuple.__new__(State, values)
+
+
+_PLACES = {name: place for place, name in enumerate(State._fields)}

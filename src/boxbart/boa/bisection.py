@@ -100,15 +100,12 @@ class _Trials:
         seeds = np.random.SeedSequence([population, self.seed]).generate_state(self.runs, np.uint64) >> 1
         waiting, solved, abandoned = enumerate(seeds.tolist()), {}, threading.Event()
         shared = isinstance(self.problem, Function) or population * self.problem.length >= _BITS_FOR_THREADS
-        # A callback costs a result in each generation, and only another thread could abandon a run.
-        callback = (lambda _: abandoned.is_set()) if shared and self.helpers else None
 
         def work() -> None:
             try:
                 for run, seed in waiting:
                     optimizer = Optimizer(self.problem, population=population, seed=seed, **self.settings)
-                    result = optimizer.run(callback=callback)
-                    if not result.solved or abandoned.is_set():
+                    if (result := optimizer._solve(abandoned.is_set)) is None:
                         abandoned.set()
                         return
                     solved[run] = result

@@ -6,8 +6,9 @@ import numbers
 import os
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -100,15 +101,10 @@ class Optimizer:
                 max_population=whole_number("max_population", cap, smallest, MAX_POPULATION),
                 has_budget=has_budget,
             )
-        self._identity = _checkpoint.Run(
-            repr(self.problem),
-            _checkpoint.without_code(self.settings),
-            self.seed,
-            bool(record_steps),
-            "boa" if is_boa else "search",
-            None if noisy is None else bool(noisy),
-            None if known is None else fingerprint(known),
-        )
+        # BOA's state is replaced whole, so Ctrl-C cannot tear it.
+        self._update.is_worth_finishing = not is_boa
+        self._method_name = "boa" if is_boa else "search"
+        self._record_steps, self._noisy, self._initial = bool(record_steps), noisy, known
         self._asked, self._handed_out, self._edits = 0, np.empty(0), EditWatch()
         self._max_seconds = max_seconds or math.inf
         self._start_clock()
@@ -119,11 +115,11 @@ class Optimizer:
         method = self._method
         if reason := method.stop_reason():
             return "infeasible" if reason == "converged" and method.best_score == -math.inf else reason
-        if not method.evaluations:
+        if not (evaluations := method.evaluations):
             return None
         if method.generations >= self._max_generations and not method.waiting:
             reason = "max_generations"
-        elif method.evaluations >= self._max_evaluations:
+        elif evaluations >= self._max_evaluations:
             reason = "max_evaluations"
         elif self._deadline.has_passed():
             reason = "max_seconds"
@@ -179,12 +175,7 @@ class Optimizer:
                 observers.append(_watching.keep_saving(stack, lambda: self.save(checkpoint), self._update))
             reported = method.rounds
             while (reason := self._advance(deadline)) is None:
-                for fitness in method.evaluate(problem, self._affordable()):
-                    self._accept(fitness)
-                    for observer in observers:
-                        observer()
-                    if deadline.has_passed():
-                        break
+                self._evaluate(problem, observers)
                 if callback is not None and (method.rounds > reported or self.stop_reason):
                     reported = method.rounds
                     if callback(self.result):
@@ -221,6 +212,18 @@ class Optimizer:
         optimizer._start_clock()  # Again, or a run that is slow to restore would never get further.
         return optimizer
 
+    @cached_property
+    def _identity(self) -> _checkpoint.Run:
+        return _checkpoint.Run(
+            repr(self.problem),
+            _checkpoint.without_code(self.settings),
+            self.seed,
+            self._record_steps,
+            self._method_name,
+            None if self._noisy is None else bool(self._noisy),
+            None if self._initial is None else fingerprint(self._initial),
+        )
+
     def _start_clock(self) -> None:
         self._deadline = Deadline(time.monotonic() + self._max_seconds)
 
@@ -235,6 +238,23 @@ class Optimizer:
             if method.waiting:
                 break
         return reason
+
+    def _evaluate(self, problem: Problem, observers: Sequence[Callable[[], None]] = ()) -> None:
+        """Evaluate the strings that are waiting, as far as the budgets allow."""
+        for fitness in self._method.evaluate(problem, self._affordable()):
+            self._accept(fitness)
+            for observer in observers:
+                observer()
+            if self._deadline.has_passed():
+                break
+
+    def _solve(self, is_abandoned: Callable[[], bool]) -> Result | None:
+        """`run` for a bisection, which needs a result only if it is the optimum and is still wanted."""
+        while (reason := self._advance(self._deadline)) is None:
+            self._evaluate(self.problem)
+            if is_abandoned():
+                return None
+        return self._result(reason) if self._method.solved else None
 
     def _affordable(self) -> int:
         return int(min(self._method.waiting, self._max_evaluations - self._method.evaluations))
@@ -276,7 +296,7 @@ class Optimizer:
             evaluations=method.evaluations,
             population=found.population_size,
             seed=self.seed,
-            method=self._identity.method,
+            method=self._method_name,
             settings=self.settings,
             problem=self.problem,
             _findings=found,
@@ -324,7 +344,7 @@ def optimize(
     else:
         optimizer = Optimizer(problem, **options)
     # Without a checkpoint nothing outlives a Ctrl-C, so it need not wait for a step to end.
-    optimizer._update.is_worth_finishing = checkpoint is not None
+    optimizer._update.is_worth_finishing &= checkpoint is not None
     return optimizer.run(callback=callback, progress=progress, checkpoint=checkpoint)
 
 
