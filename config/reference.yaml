@@ -20,13 +20,15 @@ designs:
     fewer:
       - {replicates: 1, where: {n: 250000}}
       - {replicates: 1, where: {method: *peers_2019}}
-      - {replicates: 2, where: {method: bart_default}}
+      - {replicates: 1, where: {method: bart_default}}
   xbart2023_simulation:
     replicates: 1
     skip:
       - {n: [50000, 250000]}
       - {p: 1000, method: *slow}
       - {n: [300, 10000], kappa: 10, method: *slow}
+      - {method: bart_default, kappa: 10}
+      - {method: bart_default, n: 10000, noise: gaussian}
       - {method: &peers_2023 [authors_2023, stochtree_2023], kappa: 10}
       - {method: *peers_2023, noise: gaussian}
       - {method: *peers_2023, p: 1000}
@@ -48,6 +50,7 @@ designs:
     replicates: 5
     skip: [{kappa: 2}]
     fewer:
+      - {replicates: 3, where: {kappa: 0.01}}
       - {replicates: 1, where: {function: tanh_sum, n: 50000}}
       - {replicates: 1, where: {function: tanh_sum, kappa: [0.01, 0.1]}}
   xbart_default_accuracy: {replicates: 5, fewer: [{replicates: 3, where: {source: uci}}]}

@@ -24,7 +24,10 @@ designs:
       - {n: 300, p: 500}
     skip: [{method: *slow, p: 500}]
     fewer: *slow_once
-  xbart2023_real: {replicates: 3, fewer: [{replicates: 1, where: {method: [authors_2023, stochtree_2023]}}]}
+  xbart2023_real:
+    replicates: 3
+    skip: &longest_fit [{method: bart_default, data: randhie}]
+    fewer: [{replicates: 1, where: {method: [authors_2023, stochtree_2023]}}]
   xbart2023_coverage: {replicates: 3}
   xbart_coverage_script: {replicates: 1}
   xbart_coverage_assumed: {replicates: 1}
@@ -36,7 +39,8 @@ designs:
   xbart_settings: {replicates: 3}
   xbart_default_intervals:
     replicates: 1
-    grids: [{n: [1000, 10000], kappa: 1}, {n: 10000, kappa: [0.01, 0.1], function: friedman}]
-  xbart_default_accuracy: {replicates: 3}
+    grids: [{n: [1000, 10000], kappa: 1}]
+    skip: [{function: tanh_sum, n: 10000}]
+  xbart_default_accuracy: {replicates: 3, skip: *longest_fit}
   xbart_user_tables: {replicates: 5}
   xbart_user_classes: {replicates: 5}

@@ -157,7 +157,7 @@ def test_a_run_of_mixing_fills_the_declared_columns():
     cell = MixingCell.model_validate({"method": "bart_default", "data": "diabetes"}, context=config("smoke"))
     (row,) = runs.mixing(cell, {"seed": 1}, seed=2)
     assert row.keys() == EXPERIMENTS[2].results.keys()
-    assert 1 < row["chains"] <= 3 and row["draws"] == 60
+    assert (row["chains"], row["draws"]) == (3, 60)
     assert 0.9 < row["rhat_f"] < row["rhat_f_upper"]
     assert 1 < row["ess_f"] < 200
     with pytest.raises(ValueError, match="has no chains"):

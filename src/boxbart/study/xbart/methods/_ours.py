@@ -36,4 +36,4 @@ def is_soft(preset: Preset) -> bool:
 
 def soft_cost(n: int, trees: float, iterations: float, draws: float) -> tuple[float, float]:
     """The seconds and megabytes of a forest with soft splits."""
-    return trees * iterations * (2e-9 * n + 6e-6), 1e-6 * trees * (15 * n + 400 * draws)
+    return trees * iterations * (3.5e-9 * n + 7e-6), 1e-6 * trees * (15 * n + 400 * draws)

@@ -18,7 +18,7 @@ def build(request: Request) -> Any:
 
 
 def cost(n: int, p: int, preset: Preset) -> tuple[float, float]:
-    trees, chains = number(preset, "n_trees", 100), number(preset, "n_chains", 4)
+    trees, chains = number(preset, "n_trees", 50 if is_soft(preset) else 100), number(preset, "n_chains", 4)
     draws = number(preset, "n_draws", 250)
     start = 30 * seconds_per_tree(n, p, adaptive=False)
     iterations = number(preset, "burn_in", 100) + draws
