@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from xbart.samplers import advance, chain_sampler
 
+from boxbart.xbart import BARTRegressor
 from boxbart.xbart._forest import EVERYWHERE, LAST_CODE, Forest
 from boxbart.xbart._importances import made_up_rows, variance_shares
 from boxbart.xbart._mcmc.priors import papers_prior
@@ -56,6 +57,13 @@ def test_the_draws_and_their_mean(forest, X):
     expected = naive_draws(forest, X)
     assert predict_draws(forest, X) == pytest.approx(expected, abs=1e-12)
     assert predict_mean(forest, X) == pytest.approx(expected.mean(axis=1), abs=1e-12)
+
+
+def test_the_draws_of_a_fit_that_repeats_trees_from_draw_to_draw(X):
+    model = BARTRegressor(n_trees=8, n_chains=2, n_draws=20, burn_in=20, directions=False, random_state=0)
+    forest = model.fit(X, np.nansum(X, axis=1)).posterior_.forests["mean"]
+    assert len(np.unique(forest.leaves["value"])) < len(forest.leaves) / 2
+    assert predict_draws(forest, X) == pytest.approx(naive_draws(forest, X), abs=1e-12)
 
 
 def test_thinning_and_cutting_leave_the_draws_as_they_were(forest, X):

@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from boxbart._memory import aligned_zeros
 from boxbart.xbart._directions import Directions
 from boxbart.xbart._evaluate import BLOCK, sum_leaves
 from boxbart.xbart._forest import EVERYWHERE, LEAF, Effects, Forest, table_of
-from boxbart.xbart._soft_evaluate import Patches, Plan, aligned_zeros, sum_regions, sum_soft_leaves
+from boxbart.xbart._soft_evaluate import Patches, Plan, changed_leaves, sum_regions, sum_soft_leaves
 from boxbart.xbart._stand_ins import NEW_GAP, NEW_LABEL, StandIns
 from boxbart.xbart._threads import map_in_threads
 
@@ -199,11 +200,12 @@ def _hard_sums(trees: Forest) -> Callable[..., np.ndarray]:
 
 def _soft_sums(trees: Forest) -> Callable[..., np.ndarray]:
     plan, unpatched = Plan.of(trees), Patches.none(trees.n_draws)
-    leaves = table_of(LEAF, trees.leaves["value"], trees.leaves["tree"], plan.slots[trees.leaves["region"]])
+    leaves, bounds = changed_leaves(trees, plan.slots)
 
     def evaluate(blocks: np.ndarray, patches: Patches = unpatched) -> np.ndarray:
         sums, block = np.empty((len(blocks), trees.n_draws, BLOCK)), np.empty(blocks.shape[1:])
-        sum_soft_leaves(plan, leaves, trees.bounds, blocks, patches, block, plan.new_shares(), sums)
+        by_tree = aligned_zeros((trees.n_trees * BLOCK,), np.float64)
+        sum_soft_leaves(plan, leaves, bounds, blocks, patches, block, plan.new_shares(), by_tree, sums)
         return sums
 
     return evaluate
@@ -214,7 +216,7 @@ def _soft_mean(mean: Forest) -> Callable[..., np.ndarray]:
     values = by_region[plan.regions]
 
     def evaluate(blocks: np.ndarray) -> np.ndarray:
-        sums = aligned_zeros(len(blocks) * BLOCK).reshape(-1, 1, BLOCK)
+        sums = aligned_zeros((len(blocks), 1, BLOCK), np.float64)
         sum_regions(plan, values, blocks, plan.new_shares(), sums)
         return sums + by_region[EVERYWHERE]
 

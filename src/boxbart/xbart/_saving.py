@@ -159,6 +159,7 @@ def _is_sound(forest: Forest, n_categories: np.ndarray) -> bool:
     return bool(
         (bounds[0], bounds[-1]) == (0, len(leaves))
         and np.array_equal(np.diff(bounds), begun - ended + n_trees)
+        and _trees_are_adjacent(forest)
         and _lie_within_their_regions(forest)
         and np.array_equal(np.isnan(rules["threshold"]), levels > 0)
         and not rules["width"][levels > 0].any()
@@ -185,4 +186,14 @@ def _lie_within_their_regions(forest: Forest) -> bool:
     return bool(
         (first[regions >> 1] <= np.concatenate([splits["first"], draws])).all()
         and (stop[regions >> 1] >= np.concatenate([splits["stop"], draws + 1])).all()
+    )
+
+
+def _trees_are_adjacent(forest: Forest) -> bool:
+    """Whether each draw has the leaves of one tree after another's."""
+    begins_tree = np.diff(forest.leaves["tree"], prepend=-1) != 0
+    begins_tree[forest.bounds[:-1]] = True
+    trees = forest.leaves["tree"][begins_tree]
+    return len(trees) == forest.n_draws * forest.n_trees and bool(
+        (np.sort(trees.reshape(forest.n_draws, -1)) == np.arange(forest.n_trees)).all()
     )

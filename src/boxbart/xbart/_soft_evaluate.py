@@ -10,6 +10,7 @@ import numpy as np
 
 from boxbart._jit import kernel, subroutine
 from boxbart._lanes import full, load, store, to_mask, total, where
+from boxbart._memory import aligned_zeros
 from boxbart.xbart._evaluate import BLOCK, rows_going_left
 from boxbart.xbart._forest import EVERYWHERE, Forest
 
@@ -51,15 +52,9 @@ class Plan(NamedTuple):
         return cls(forest.rules, steps, step_bounds, regions, slots, n_slots)
 
     def new_shares(self) -> np.ndarray:
-        shares = aligned_zeros(self.n_slots * BLOCK)
+        shares = aligned_zeros((self.n_slots * BLOCK,), np.float64)
         shares[:BLOCK] = 1
         return shares
-
-
-def aligned_zeros(size: int) -> np.ndarray:
-    """No vector then straddles two cache lines."""
-    room = np.zeros(size + 8)
-    return room[-room.ctypes.data % 64 // 8 :][:size]
 
 
 @kernel(_nrt=False)
@@ -188,6 +183,35 @@ class Patches(NamedTuple):
         return cls(np.zeros((n_draws, 0), np.int64), np.zeros((n_draws, 0)), np.zeros((0, 0), np.uint64))
 
 
+@kernel
+def changed_leaves(forest: Forest, slots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The leaves and bounds without the trees that a draw repeats from the last, and with slots for regions.
+
+    A tree's leaves are adjacent in each draw.
+    """
+    leaves, kept, bounds = forest.leaves, np.empty_like(forest.leaves), np.zeros_like(forest.bounds)
+    last_starts, last_stops = np.zeros(forest.n_trees, np.int64), np.zeros(forest.n_trees, np.int64)
+    start = n_kept = 0
+    for draw in range(len(bounds) - 1):
+        while start < forest.bounds[draw + 1]:
+            tree, stop, is_repeated = leaves[start].tree, start, True
+            while stop < forest.bounds[draw + 1] and leaves[stop].tree == tree:
+                earlier = leaves[last_starts[tree] + stop - start]
+                is_repeated &= (earlier.value == leaves[stop].value) & (earlier.region == leaves[stop].region)
+                stop += 1
+            if not is_repeated or stop - start != last_stops[tree] - last_starts[tree]:
+                for leaf in leaves[start:stop]:
+                    kept[n_kept].value, kept[n_kept].tree, kept[n_kept].region = (
+                        leaf.value,
+                        tree,
+                        slots[leaf.region],
+                    )
+                    n_kept += 1
+            last_starts[tree], last_stops[tree], start = start, stop, stop
+        bounds[draw + 1] = n_kept
+    return kept[:n_kept], bounds
+
+
 @kernel(**_FUSED)
 def sum_soft_leaves(
     plan: Plan,
@@ -197,11 +221,13 @@ def sum_soft_leaves(
     patches: Patches,
     block: np.ndarray,
     shares: np.ndarray,
+    by_tree: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Fill `sums[block, draw, row]`. The leaves have their slots in place of their regions.
+    """Fill `sums[block, draw, row]`. The leaves and bounds are those of `changed_leaves`.
 
-    With patches, every split must last one draw. `block` is room for one of `blocks`.
+    With patches, every split must last one draw. `block` is room for one of `blocks`, and `by_tree` for
+    each tree's sums.
     """
     n_draws, size = sums.shape[1], block.size
     for number in range(len(blocks)):
@@ -215,7 +241,13 @@ def sum_soft_leaves(
                 _divide(plan.rules, plan.steps[place], block, shares)
             for variable in patches.variables[draw]:
                 store(block, variable * BLOCK, load(blocks, number * size + variable * BLOCK, BLOCK))
-            running = full(0.0, BLOCK)
-            for leaf in leaves[bounds[draw] : bounds[draw + 1]]:
+            running, stop = full(0.0, BLOCK), bounds[draw + 1]
+            for place in range(bounds[draw], stop):
+                leaf = leaves[place]
                 running = running + load(shares, leaf.region * BLOCK, BLOCK) * leaf.value
+                if place + 1 == stop or leaves[place + 1].tree != leaf.tree:
+                    store(by_tree, leaf.tree * BLOCK, running)
+                    running = full(0.0, BLOCK)
+            for start in range(0, len(by_tree), BLOCK):
+                running = running + load(by_tree, start, BLOCK)
             store(sums, (number * n_draws + draw) * BLOCK, running)
