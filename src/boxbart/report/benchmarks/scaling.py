@@ -83,6 +83,8 @@ def scale(results: Results) -> tuple[Figure, str]:
                 growth.append(
                     f" {title}{f', {series}' * bool(series)}: time grows as {label} to the power {power:.2f}."
                 )
+        if size == "n" and len(rows):
+            style.log_axis(below.xaxis, (1,))
         above.set(title=title, ylabel="seconds")
         below.set(
             xlabel=label,
