@@ -32,7 +32,9 @@ def mixing(results: Results) -> tuple[pd.DataFrame, str]:
     fits = comparison.described(results["defaults_mixing"]).groupby(["data", "rows", "label"], sort=False)
     table = fits[["chains", "draws"]].max().join(fits[list(_COLUMNS)].mean())
     unmixed = (table["rhat_f"] > MIXED_RHAT).sum()
-    return comparison.for_readers(table.rename(columns=_COLUMNS | {"chains": "independent chains"}).reset_index()), (
+    return comparison.for_readers(
+        table.rename(columns=_COLUMNS | {"chains": "independent chains"}).reset_index()
+    ), (
         "ArviZ's rank-normalised split R-hat and bulk effective sample size, as means over splits. Those of f are "
         f"taken over up to 200 test rows. The median R-hat of f is above {MIXED_RHAT} in {unmixed} of {len(table)} "
         "lines. Where it is, the pooled draws are not a converged sample of the posterior: each chain explores "
