@@ -48,6 +48,7 @@ def partition(
         pattern = np.int64(to_bits((group_keys & 1) == 1))
         odd_first = load(_ONES_FIRST, pattern * GROUP, GROUP)
         even_first = load(_ONES_FIRST, (_ALL_ONES - pattern) * GROUP, GROUP)
+        # A branch among these four stores doubles the time of a fit.
         store(odd_rows, n_odd, look_up(group, odd_first))
         store(odd_keys, n_odd, look_up(group_keys, odd_first))
         store(even_rows, first - n_odd, look_up(group, even_first))
@@ -84,6 +85,6 @@ def sum_before_stops(values: np.ndarray, stops: np.ndarray, running: np.ndarray,
             in_bin = in_bin + to_float(load(values, place, LANES), np.float64)
             place += LANES
         rest = where(places < stop - place, load(values, place, LANES), nothing)
-        so_far += np.int64(total(in_bin + to_float(rest, np.float64)))
+        so_far += int(total(in_bin + to_float(rest, np.float64)))
         put(sums, i, so_far)
         place = stop
