@@ -1,4 +1,4 @@
-"""The two forest samplers on a Gaussian likelihood, without an estimator around them."""
+"""The forest samplers on a Gaussian likelihood, without an estimator around them."""
 
 import numpy as np
 
@@ -7,6 +7,10 @@ from boxbart.xbart._gaussian import Gaussian
 from boxbart.xbart._grow.sampler import AdaptiveCutpoints, Settings, grow
 from boxbart.xbart._mcmc.sampler import ChainSampler
 from boxbart.xbart._mcmc.state import Predictors
+from boxbart.xbart._soft.sampler import SoftSampler
+from boxbart.xbart._soft.schedule import Schedule
+from boxbart.xbart._soft.state import WIDTHS, Rules
+from boxbart.xbart._soft.table import Table
 from boxbart.xbart._xbart_sampling import xbart_prior
 
 SEED = np.random.SeedSequence(1)
@@ -32,6 +36,15 @@ def grown(training, settings, cutpoints="binned", n_threads=1, n_cutpoints=20):
 def chain_sampler(training, n_trees, prior):
     predictors = Predictors.of(bin_columns(*training[:2]))
     return ChainSampler(predictors, training.y, training.weights, n_trees, prior, np.random.SeedSequence(0))
+
+
+def soft_sampler(training, n_trees, prior, schedule=None, **rules):
+    p = training.X.shape[1]
+    rules = Rules(np.full(len(WIDTHS), 0.4), np.full(p, 1 / p), 3, 2.5, True)._replace(**rules)
+    table = Table.of(*training[:2])
+    return SoftSampler(
+        table, training.y, training.weights, n_trees, prior, rules, schedule or Schedule(), SEED
+    )
 
 
 def advance(sampler, burn_in, n_draws):

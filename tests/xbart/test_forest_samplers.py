@@ -1,8 +1,8 @@
-"""What a likelihood may ask of either forest sampler."""
+"""What a likelihood may ask of any forest sampler."""
 
 import numpy as np
 import pytest
-from xbart.samplers import advance, chain_sampler, grown, xbart_settings
+from xbart.samplers import advance, chain_sampler, grown, soft_sampler, xbart_settings
 
 from boxbart.xbart._grow import binned
 from boxbart.xbart._predict import predict_draws
@@ -18,16 +18,15 @@ def training():
     return TrainingSet(X, np.zeros(3, int), np.sign(X[:, 0]), np.ones(700))
 
 
-@pytest.mark.parametrize("kind", ["binned", "adaptive", "chain"])
+@pytest.mark.parametrize("kind", ["binned", "adaptive", "chain", "soft"])
 def test_a_sampler_follows_a_new_response_and_new_weights(training, kind):
     X, rng = training.X, np.random.default_rng(1)
-    sampler = (
-        chain_sampler(training, 8, SETTINGS.prior) if kind == "chain" else grown(training, SETTINGS, kind)
-    )
+    markov = {"chain": chain_sampler, "soft": soft_sampler}.get(kind)
+    sampler = markov(training, 8, SETTINGS.prior) if markov else grown(training, SETTINGS, kind)
     heavy = np.arange(700) < 350
     sampler.set_response(np.where(heavy, 1, -1) * np.sign(X[:, 1]) + 0.1 * rng.normal(size=700))
     sampler.set_weights(np.where(heavy, 1.999, 0.001))
-    forest = advance(sampler, 0, 600 if kind == "chain" else 20)
+    forest = advance(sampler, 0, 600 if markov else 20)
     assert sampler.fitted() == pytest.approx(predict_draws(forest, X)[:, -1], abs=1e-3)
     assert np.mean(np.abs(sampler.fitted() - np.sign(X[:, 1]))) < 0.1
 
