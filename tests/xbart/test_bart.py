@@ -84,7 +84,9 @@ def test_every_chain_starts_from_a_sweep_of_its_own(problem, monkeypatch, n_xbar
 
     monkeypatch.setattr("boxbart.xbart._bart_sampling.grow", sample)
     monkeypatch.setattr("boxbart.xbart._bart_sampling.plant", plant_and_note)
-    BARTRegressor(n_trees=10, n_draws=1, n_xbart_runs=n_xbart_runs, random_state=0).fit(*problem[:2])
+    BARTRegressor(n_trees=10, n_draws=1, splits="hard", n_xbart_runs=n_xbart_runs, random_state=0).fit(
+        *problem[:2]
+    )
     assert runs == sweeps
     assert len(set(starts)) == 25
 
@@ -109,6 +111,7 @@ def test_chains_can_start_from_the_last_sweeps_of_a_given_xbart(problem, monkeyp
         10,
         4,
         20,
+        splits="hard",
         noise="gaussian",
         n_xbart_runs=1,
         xbart_parameters=given,

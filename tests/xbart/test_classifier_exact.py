@@ -60,7 +60,7 @@ def exact_posterior(y, counts):
 
 
 ONE_TREE = {
-    "BART": BARTClassifier("cold", n_chains=1, n_draws=4000, burn_in=50),
+    "BART": BARTClassifier("cold", n_chains=1, n_draws=4000, burn_in=50, splits="hard"),
     # With one cut to choose, growing from the root is an exact Gibbs step.
     "XBART": XBARTClassifier(n_sweeps=4050, burn_in=50),
 }

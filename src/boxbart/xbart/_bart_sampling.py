@@ -1,4 +1,4 @@
-"""Sampling by Markov chains that start from XBART's forests, for an estimator of any likelihood."""
+"""Sampling by Markov chains of soft or hard trees, which XBART helps to start, for an estimator of any likelihood."""
 
 import time
 from abc import abstractmethod
@@ -97,7 +97,7 @@ class BARTSampling(ForestEstimator):
         n_chains, n_draws, n_threads = int(self.n_chains), int(self.n_draws), self._n_threads()
         is_soft, is_warm = self.splits == "soft", self.init == "xbart"
         n_trees = int(self.n_trees or (N_TREES if is_soft else max(default_n_trees(n_rows), _MIN_TREES)))
-        n_runs, draws_per_sweep = self._effort(n_rows) if is_soft and is_warm else (n_chains, 1)
+        n_runs, draws_per_sweep = self._effort(n_rows, n_trees) if is_soft and is_warm else (n_chains, 1)
         self._require_memory_for_chains(training, n_trees, n_runs)
         prior, shares = self._prior(training, n_trees), _shares(n_chains, n_runs)
         xbart_seed, *run_seeds = seed.spawn(n_runs + 1)
@@ -109,7 +109,7 @@ class BARTSampling(ForestEstimator):
         xbart_seconds = time.process_time() - began
         predictors, abandoned = Predictors.of(binned), Event()
         if is_soft:
-            pilot = starts[0].run.forests if starts else {}
+            pilot = starts[0].run if starts else None
             soft = SoftForests(training, binned, pilot, n_trees, self.burn_in_, draws_per_sweep)
 
         def run(number: int) -> Posterior:
@@ -142,12 +142,13 @@ class BARTSampling(ForestEstimator):
         self.xbart_seconds_ = xbart_seconds
         return posterior
 
-    def _effort(self, n_rows: int) -> tuple[int, int]:
+    def _effort(self, n_rows: int, n_trees: int) -> tuple[int, int]:
         """Of soft splits: the runs, whose successive stretches are the chains, and the draws kept in a sweep."""
         n_chains = int(self.n_chains)
         by_default = default_runs(n_chains, n_rows)
         n_runs = int(min(self.n_xbart_runs or by_default, n_chains))
-        return n_runs, round(self._draws_per_sweep * n_chains / by_default)
+        most = max(n_trees // 2, 1)  # Every draw must differ from the last.
+        return n_runs, min(round(self._draws_per_sweep * n_chains / by_default), most)
 
     def _require_memory_for_chains(self, training: TrainingSet, n_trees: int, n_runs: int) -> None:
         n_rows, n_forests = len(training.y), self._n_forests(training)

@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from boxbart._memory import require_memory
 from boxbart.xbart._binning import Binned
 from boxbart.xbart._forest import Forest
 from boxbart.xbart._gibbs import Report
@@ -20,6 +21,7 @@ _LEAST_Z, _LEAST_SHARE = 3.0, 0.01  # Of the held-out residuals' variance.
 _TRIAL_BETA, _BETA, _NO_SPLIT_WEIGHT = 1.25, 0.8, 0.02
 _HANDED_OVER, _MOST_HANDED_OVER, _FIRST_SWEEPS = 1.2, 0.8, 3
 _TURN = 5  # The soft trees' sweeps between two of the deep ones.
+_COPIES = 4  # Of the stored leaves, while forests are summed and joined.
 _MOST_LEAVES = 300  # Of an average tree. Every draw stores them all.
 
 
@@ -129,6 +131,7 @@ class WithDeepTrees:
 
 def _repeated(forest: Forest, repeats: list[int]) -> Forest:
     """Each draw so many times in a row."""
+    require_memory(_COPIES * forest.leaves.nbytes * max(repeats), "Storing the deep trees' draws")
     firsts, splits = np.cumsum([0, *repeats]), forest.splits.copy()
     splits["first"], splits["stop"] = firsts[splits["first"]], firsts[splits["stop"]]
     by_draw = np.split(forest.leaves, forest.bounds[1:-1])

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from boxbart.xbart._binning import Binned
-from boxbart.xbart._forest import Forest
 from boxbart.xbart._gibbs import ForestSampler
+from boxbart.xbart._posterior import Posterior
 from boxbart.xbart._prior import Prior
 from boxbart.xbart._soft.deep import WithDeepTrees
 from boxbart.xbart._soft.sampler import SoftSampler
@@ -18,7 +18,9 @@ from boxbart.xbart._training import TrainingSet
 N_TREES, BURN_IN, BETA = 50, 120, 1.25
 
 _SOFTNESS_PRIOR = 3 * np.array([0.2, 0.05, 0.08, 0.1, 0.14, 0.16, 0.16, 0.11])
-_MOVES_PER_VISIT, _TREE_NU = 3, 2.5
+_MOVES_PER_VISIT = 3
+# A few trees may be far larger than the rest, unless y is mostly noise: there they would chase its outliers.
+_TREE_NU, _NOISY_TREE_NU, _NOISY_SIGMA2 = 2.5, 50.0, 0.65
 # Runs differ on purpose. Their mean is then the more accurate, and their spread covers more of its error.
 _HARD_PHASES = 2, 6
 _IS_SPARSE = True, True, True, True, False
@@ -32,13 +34,13 @@ def default_runs(n_chains: int, n_rows: int) -> int:
 
 
 class SoftForests:
-    """`pilot` has the forests of a short XBART run, by name. Without it a run is a plain chain of soft trees."""
+    """`pilot` is a short XBART run. Without it a run is a plain chain of soft trees."""
 
     def __init__(
         self,
         training: TrainingSet,
         binned: Binned,
-        pilot: dict[str, Forest],
+        pilot: Posterior | None,
         n_trees: int,
         burn_in: int,
         draws_per_sweep: int,
@@ -57,7 +59,10 @@ class SoftForests:
         generator: np.random.Generator,
     ) -> ForestSampler:
         is_sparse, n_hard = _IS_SPARSE[run % len(_IS_SPARSE)], _HARD_PHASES[run % len(_HARD_PHASES)]
-        rules = Rules(_SOFTNESS_PRIOR, self._hints(name), _MOVES_PER_VISIT, _TREE_NU, is_sparse)
+        sigma = self.pilot.parameters.get("sigma") if self.pilot else None
+        is_noisy = (prior.sigma2 if sigma is None else sigma.min() ** 2) > _NOISY_SIGMA2
+        tree_nu = _NOISY_TREE_NU if is_noisy else _TREE_NU
+        rules = Rules(_SOFTNESS_PRIOR, self._hints(name), _MOVES_PER_VISIT, tree_nu, is_sparse)
         phases = (
             quick_phases(self.burn_in, len(response), n_hard) if self.pilot else plain_phases(self.burn_in)
         )
@@ -71,6 +76,10 @@ class SoftForests:
     def _hints(self, name: str) -> np.ndarray:
         """Half for all variables alike, and half by the pilot's splits."""
         hints, varying = np.zeros(len(self.table.values)), self.table.varying
-        counts = self.pilot[name].split_counts(len(hints))[varying] if self.pilot else np.zeros(len(varying))
+        counts = (
+            self.pilot.forests[name].split_counts(len(hints))[varying]
+            if self.pilot
+            else np.zeros(len(varying))
+        )
         hints[varying] = counts + (counts.mean() if counts.any() else 1)
         return hints / (hints.sum() or 1)
