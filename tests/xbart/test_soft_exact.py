@@ -105,7 +105,7 @@ def test_without_data_the_shapes_are_the_priors():
     """Wide gates on many rows leave no leaf empty, so a shape's probability is known. Grafts make deep ones."""
     X = np.random.default_rng(0).normal(size=(48, 1))
     prior = Prior(alpha=0.7, beta=0.8, sigma2=1e12, nu=math.inf, lambda_=1.0, tau=1.0)
-    widest = np.where(WIDTHS == WIDTHS[-1], 1.0, 1e-30)
+    widest = np.where(WIDTHS[-1] == WIDTHS, 1.0, 1e-30)
     sampler = soft_sampler(
         TrainingSet(X, np.zeros(1, int), np.zeros(48), None), 1, prior, softness_prior=widest
     )

@@ -44,12 +44,12 @@ def propose(chain: Chain, table: Table, rules: Rules, prior: Prior, number: int)
     for index in range(size):
         nodes[index] = chain.nodes[number, index]
     chain.sizes[-1] = size
-    move, rest = np.int64(BIRTH), uniform(stream) if size > 1 else 0.0
+    move, rest = int(np.int64(BIRTH)), uniform(stream) if size > 1 else 0.0
     while move < NEW_WIDTH and rest >= _CHANCES[move]:
         move, rest = move + 1, rest - _CHANCES[move]
     n_places, grows = _count(nodes, size, _APPLIES_TO[move]), move in (BIRTH, GRAFT)
     if n_places == 0 or (grows and size == MAX_NODES) or len(table.varying) == 0:
-        return Proposal(np.int64(BIRTH), np.int64(0), 0.0)
+        return Proposal(BIRTH, 0, 0.0)
     top = _pick(nodes, _APPLIES_TO[move], below(stream, n_places))
     node, ratio = nodes[top], 1.0
     if not grows:
@@ -130,7 +130,7 @@ def _shape_prior(nodes: np.ndarray, size: int, prior: Prior) -> float:
 @subroutine(forceinline=True)
 def _kind(nodes: np.ndarray, index: int) -> int:
     left = nodes[index].left
-    return 1 << (np.int64(nodes[left].left == 0) + np.int64(nodes[left + 1].left == 0)) if left else _LEAF
+    return 1 << (int(nodes[left].left == 0) + int(nodes[left + 1].left == 0)) if left else _LEAF
 
 
 @subroutine(forceinline=True)
@@ -143,7 +143,7 @@ def _count(nodes: np.ndarray, size: int, kinds: int) -> int:
 
 @subroutine(forceinline=True)
 def _pick(nodes: np.ndarray, kinds: int, rank: int) -> int:
-    index = np.int64(-1)
+    index = int(np.int64(-1))
     while rank >= 0:
         index += 1
         rank -= _kind(nodes, index) & kinds != 0

@@ -106,7 +106,7 @@ def shift_rule(node: np.record, table: Table, stream: np.ndarray) -> bool:
         n_left = np.int64(has_missing and node.missing_left)
         for word in range(CODE_WORDS):
             n_left += np.int64(popcount(node.left_codes[word]))
-        return 0 < n_left < n_categories + has_missing
+        return bool(0 < n_left < n_categories + has_missing)
     if node.position > 1:
         return False
     if has_missing and uniform(stream) < 0.2:
