@@ -64,9 +64,10 @@ def test_scikit_learn_checks(estimator, check):
 def test_probabilities_are_near_the_truth_whatever_the_labels_order(estimator, rng):
     X, new = rng.normal(size=(2, 600, 3))
     y, truth = draw_classes(rng, three_chances(X)), three_chances(new)
-    model, again = (estimator(random_state=seed).fit(X, y) for seed in (0, 1))
+    model, quick = estimator(random_state=0).fit(X, y), {"n_chains": 1} if estimator is BARTClassifier else {}
+    again = estimator(random_state=1, **quick).fit(X, y)
     found, order = model.predict_proba(new), np.array([2, 0, 1])
-    reordered = estimator(random_state=2).fit(X, order[y]).predict_proba(new)[:, order]
+    reordered = estimator(random_state=2, **quick).fit(X, order[y]).predict_proba(new)[:, order]
     assert np.abs(found - truth).mean() < 0.07
     assert np.abs(found - reordered).mean() < 1.3 * np.abs(found - again.predict_proba(new)).mean()
     assert found == pytest.approx(model.predict_draws(new).mean(axis=1))

@@ -26,8 +26,8 @@ from boxbart.xbart import BARTRegressor, XBARTRegressor
 SAMPLES = Path(__file__).parent / "samples"
 SMALL = [
     XBARTRegressor(n_trees=10, n_sweeps=12, burn_in=4, random_state=0),
-    BARTRegressor(n_trees=10, n_chains=3, n_draws=21, random_state=0),
-    BARTRegressor(init="cold", n_trees=10, n_chains=2, n_draws=21, burn_in=200, random_state=0),
+    BARTRegressor(n_trees=10, n_chains=3, n_draws=21, burn_in=30, random_state=0),
+    BARTRegressor(init="cold", n_trees=10, n_chains=2, n_draws=21, burn_in=60, random_state=0),
 ]
 EXPECTED_FAILURES = {
     "check_sample_weight_equivalence_on_dense_data": "A weight is a precision, not a count of repeated rows.",
@@ -75,7 +75,8 @@ def test_forests_without_splits_export(model):
 
 def test_threads_do_not_change_the_draws(model):
     rng = np.random.default_rng(0)
-    X = rng.normal(size=(40_000, 3))  # Enough for XBART to use a second thread.
+    # XBART uses a second thread only on many rows. BART's threads take a chain each.
+    X = rng.normal(size=(40_000 if isinstance(model, XBARTRegressor) else 2000, 3))
     y = X[:, 0] * X[:, 1] + rng.normal(size=len(X))
     one, three = (clone(model).set_params(n_jobs=n_jobs).fit(X, y) for n_jobs in (1, 3))
     assert (one.predict_draws(X) == three.predict_draws(X)).all()

@@ -16,7 +16,7 @@ from boxbart.xbart import BARTRegressor, XBARTRegressor
 
 SMALL = [
     XBARTRegressor(n_trees=15, n_sweeps=25, burn_in=10, random_state=0),
-    BARTRegressor(n_trees=15, n_chains=4, n_draws=25, random_state=0),
+    BARTRegressor(n_trees=15, n_chains=2, n_draws=50, burn_in=80, random_state=0),
 ]
 
 

@@ -16,7 +16,7 @@ from boxbart.xbart._inputs import Inputs
 from boxbart.xbart._training import Factor
 
 XBART = XBARTRegressor(random_state=0)
-BART = BARTRegressor(n_trees=30, n_chains=6, n_draws=40, random_state=0)
+BART = BARTRegressor(n_trees=30, n_chains=3, n_draws=160, burn_in=60, random_state=0)
 CLASSIFIERS = [
     XBARTClassifier(n_trees=10, random_state=0),
     BARTClassifier(n_trees=10, n_chains=2, n_draws=50, burn_in=30, random_state=0),

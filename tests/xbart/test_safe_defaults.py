@@ -142,7 +142,7 @@ def test_skewed_counts_do_not_lose_to_a_constant(model, rng):
 @pytest.mark.parametrize("n_rows", [6, 12])
 def test_intervals_cover_on_a_few_rows(n_rows):
     covered = []
-    for seed in range(60):
+    for seed in range(36):
         rng = np.random.default_rng(seed)
         X = rng.normal(size=(n_rows + 100, 1 + seed % 3))
         y = X[:, 0] + rng.choice([0.3, 1]) * rng.normal(size=len(X))

@@ -10,7 +10,7 @@ from boxbart.xbart._predict import predict_draws
 from boxbart.xbart._stand_ins import NEW_GAP, NEW_LABEL
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*at fit")
-BART = BARTRegressor(n_trees=30, n_chains=6, n_draws=50, random_state=0)
+BART = BARTRegressor(n_trees=30, n_chains=3, n_draws=100, random_state=0)
 
 
 def shops(towns, seed=0):
