@@ -33,6 +33,7 @@ class Additive(NamedTuple):
     weights: np.ndarray  # (terms, responses): the posterior mean.
     offsets: np.ndarray  # Per response.
     roots: np.ndarray  # (responses, terms, terms): R R' is the posterior covariance.
+    bend_shares: np.ndarray  # Per response: the share of the fit's degrees of freedom that its bends take.
 
     def predict(self, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
         return (
@@ -70,9 +71,9 @@ def fit_additive(training: TrainingSet, responses: np.ndarray, rows: np.ndarray)
         _posterior(gram, basis.T @ products[:size, place], products[place, place], len(rows), groups, kinds)
         for place in range(size, len(products))
     ]
-    weights, roots = map(np.array, zip(*fits, strict=True))
+    weights, roots, bend_shares = map(np.array, zip(*fits, strict=True))
     weights = basis @ weights.T
-    return Additive(terms, weights, means[size:] - means[:size] @ weights, basis @ roots)
+    return Additive(terms, weights, means[size:] - means[:size] @ weights, basis @ roots, bend_shares)
 
 
 def _batches(terms: np.ndarray, X: np.ndarray, rows: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -167,8 +168,8 @@ def _line(x: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _posterior(
     gram: np.ndarray, products: np.ndarray, squares: float, n_rows: int, groups: np.ndarray, kinds: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The weights' mean and a root of their covariance, at variances from MacKay's (1992) fixed-point updates."""
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """The weights' mean, a root of their covariance and the bends' share. MacKay's updates give the variances."""
     noise, typical = 0.3, np.full(3, 1 / len(gram))
     variances = typical[kinds]
     for _ in range(_ITERATIONS):
@@ -183,7 +184,7 @@ def _posterior(
         typical *= _by_kind(kinds, sizes / variances) / _by_kind(kinds, determined)
         variances = ((sizes + _FREEDOM * typical[kinds]) / (determined + _FREEDOM)).clip(1e-12, 1e3)
         typical = _by_kind(kinds, np.ones(len(kinds))) / _by_kind(kinds, 1 / variances)
-    return weights, root
+    return weights, root, determined[kinds == _BEND].sum() / determined.sum()
 
 
 def _by_kind(kinds: np.ndarray, amounts: np.ndarray) -> np.ndarray:

@@ -22,6 +22,7 @@ _ROWS_FOR_SHARES = 500
 _LEAST_SHARE_OF_THE_REST = 0.1
 _STANDARD_ERRORS = 2.5
 _STRETCHES = 64
+_WIDENING_FOR_BENDS = 0.8  # A few bends only approximate a curve, and their posterior does not know that.
 
 _thread_pools = cache(ThreadpoolController)
 
@@ -52,7 +53,8 @@ def with_directions(
         values -= whole.offsets  # A stored direction has none.
         # Versions come in opposite pairs, and so add no error to the mean.
         normals = generator.standard_normal((*whole.roots.shape[:2], _STRETCHES // 2))
-        deviations = whole.roots @ np.kron(normals, [1, -1])
+        widening = 1 + _WIDENING_FOR_BENDS * whole.bend_shares[:, None, None] ** 2
+        deviations = widening * whole.roots @ np.kron(normals, [1, -1])
     require_memory(training.X.nbytes + values.nbytes, "Adding directions to X")
     X = np.hstack([training.X, values.astype(training.X.dtype)])
     extended = training._replace(X=X, n_categories=np.pad(training.n_categories, (0, len(earned))))
