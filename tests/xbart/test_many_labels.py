@@ -71,7 +71,7 @@ def test_effects_have_their_exact_distribution():
 @pytest.mark.parametrize(("n_labels", "each"), [(200, 15), (400, 12), (2000, 2)])
 def test_labels_predict_and_leave_sigma_alone(model, n_labels, each):
     frame, f = ratings(np.arange(n_labels * each) % n_labels)
-    model = clone(model).fit(frame, noisy(f))
+    model, noise = clone(model).fit(frame, noisy(f)), (noisy(f) - f).reshape(each, n_labels).sum(axis=0)
     rows, f = ratings(np.arange(n_labels), seed=2)
     assert rmse(model.predict(rows), f) < 1.25 * (1 + each) ** -0.5  # With all else known, the factor is 1.
     assert model.sigma_draws_.mean() == pytest.approx(1, abs=0.06)
@@ -79,7 +79,9 @@ def test_labels_predict_and_leave_sigma_alone(model, n_labels, each):
     with pytest.warns(UserWarning, match="500 of 500 rows"):
         assert rmse(model.predict(new_rows), new_f) < 1.15  # It would be 1.41 without the department.
     if isinstance(model, BARTRegressor):
-        assert 0.9 < coverage(model, rows, f) < 0.99
+        # Intervals from one who knows all but the effects: on few labels even these can be unlucky.
+        errors = (noise - (f - rows["x"] - 2 * rows["dept"])) / (1 + each)
+        assert np.mean(abs(errors) < 1.96 * (1 + each) ** -0.5) - 0.03 < coverage(model, rows, f) < 0.99
         assert (
             0.92
             < coverage(model, rows, f + np.random.default_rng(3).normal(size=len(f)), "observation")
