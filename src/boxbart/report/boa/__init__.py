@@ -62,7 +62,8 @@ COMPARISON = Section(
     introduction=(
         "How many evaluations does boa.optimize need with its defaults, beside gomea, Goldman's P3, a restarted hill "
         "climber and an annealer? All see the same instances as black boxes. Its defaults were chosen on other "
-        "instances of the tuning problems. The unseen problems were set aside beforehand, and it first met them here."
+        "instances of the tuning problems. The unseen problems were set aside beforehand, and it first met them here, "
+        "though their definitions were known when it was written."
     ),
     modules=modules_in(__name__, "comparison"),
     kind="extension",

@@ -26,6 +26,8 @@ from boxbart.report.tables import display
 from boxbart.study.scorecard import NOT_RUN
 
 _STRUCTURED = ("trap", "step_trap", "hierarchical_trap", "nk", "spin_glass")
+# The search has parts that were written for these forms.
+_CATERED_FOR = ("knapsack", "hiff", "hierarchical_trap")
 _TIMED_LENGTH = 200
 _by_problem = partial(
     item, needs=list(PARTS), shows=[*PROBLEM, "optimizer"], follows={"version": ["optimizer"]}
@@ -103,6 +105,12 @@ GOALS = (
         geometric_mean,
     ),
     Goal(
+        "the same without knapsacks and hierarchies",
+        lambda problem: problem.is_reached and problem.family not in _CATERED_FOR,
+        Standing.ratio,
+        geometric_mean,
+    ),
+    Goal(
         "the same on traps, NK and spin glasses",
         lambda problem: problem.is_reached and problem.family in _STRUCTURED,
         Standing.ratio,
@@ -144,7 +152,8 @@ def goals(results: Results) -> tuple[pd.DataFrame, str]:
         f"{_cap(results)}{EVALUATIONS_RULE} {REACHED_RULE} The ratios are over those problems. {BETTER_RULE} "
         "The rows without a goal each vary the first row in one way. Traps are the plain, step and hierarchical "
         "ones. Our time is the median run's processor time outside the fitness function. The goals and these "
-        "rules were set before our results."
+        "rules were set before our results. The row without knapsacks and hierarchies was added afterwards, since "
+        "the search has a part that was written for each of those forms."
     )
 
 
