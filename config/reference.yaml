@@ -50,7 +50,6 @@ designs:
     replicates: 5
     skip: [{kappa: 2}]
     fewer:
-      - {replicates: 3, where: {kappa: 0.01}}
       - {replicates: 1, where: {function: tanh_sum, n: 50000}}
       - {replicates: 1, where: {function: tanh_sum, kappa: [0.01, 0.1]}}
   xbart_default_accuracy: {replicates: 5, fewer: [{replicates: 3, where: {source: uci}}]}

@@ -93,16 +93,19 @@ def _optimizer(results: Results) -> str:
     contested = [problem for problem in standings(results) if problem.is_contested]
     unseen = [problem for problem in contested if problem.part == "unseen"]
     problems = unseen or contested
-    if not (ratios := [problem.ratio() for problem in problems if problem.is_reached]):
+    # Where no rival gets there, the ratio would say more about the cap than about the optimizers.
+    if not (ratios := [problem.ratio() for problem in problems if problem.is_reached_by(problem.peers)]):
         return ""
     peers = [name for key, name in OPTIMIZERS.items() if any(key in problem.peers for problem in problems)]
     behind = [bool(problem.clearly_better) for problem in problems if not problem.is_reached]
+    alone = len(problems) - len(ratios) - len(behind)
+    only_ours = f" It solves {alone} more that no rival solves in half of its runs."
     unsolved = f" On {sum(behind)} of the {len(behind)} unsolved ones a rival finds clearly better strings."
     return (
-        f"Of {counted(len(problems), 'problem')} that {_ROLES[bool(unseen)]} its defaults, some optimizer solves "
+        f"Of {counted(len(problems), 'problem')} that {_ROLES[bool(unseen)]} its defaults, a rival solves "
         f"{len(ratios)}. There boa.optimize needs {geometric_mean(ratios):.2f} times the evaluations of the best "
         f"rival ({listed(peers, 'or')}): the fewest on {sum(one < 1 for one in ratios)}, and at worst "
-        f"{max(ratios):.2f} times as many.{unsolved * bool(behind)}"
+        f"{max(ratios):.2f} times as many.{only_ours * bool(alone)}{unsolved * bool(behind)}"
     )
 
 
