@@ -17,4 +17,5 @@ def test_the_tutorial(tmp_path, monkeypatch):
     assert names["coverage"] == pytest.approx(0.95, abs=0.03)
     assert names["widths"].iloc[2] > 1.8 * names["widths"].iloc[0]
     assert names["lift_interval"] == pytest.approx(150, abs=40)
+    assert list(names["model"].inclusion_probabilities_ > 0.5) == [True] * 4 + [False]
     assert (names["restored"].predict(names["test"]) == names["model"].predict(names["test"])).all()
