@@ -85,7 +85,7 @@ def exact_posterior(X, n_categories, y, weights, prior, n_trees):
 def first_tree_frequencies(forest, X):
     rows_in, alive = {-1: frozenset(range(len(X)))}, [[] for _ in range(forest.n_draws)]
     going_left = []
-    for threshold, categories, j, missing_left in forest.rules.tolist():
+    for threshold, _, categories, j, missing_left in forest.rules.tolist():
         in_set = [int(categories[0]) >> int(x) & 1 for x in np.nan_to_num(X[:, j])]
         left = np.where(
             np.isnan(X[:, j]), missing_left, in_set if np.isnan(threshold) else X[:, j] <= threshold
