@@ -1,6 +1,6 @@
 """`BARTClassifier`."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +37,6 @@ class BARTClassifier(ForestClassifier, BARTSampling):
     """
 
     _regressor = "BARTRegressor"
-    _earlier_parameters: ClassVar = {"splits": "hard"}
 
     def __init__(
         self,
