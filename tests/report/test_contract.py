@@ -84,7 +84,10 @@ def test_a_setting_said_to_be_shown_is_not_blended(item):
     before = numbers(parts.make(item, results)[0])
     for design, name in designs_and_settings(item, results):
         if is_declared(item, design, name) and name not in item.shown.averages:
-            level = results.tables[design][name].ffill().iloc[-1]
+            rows = results.tables[design]
+            if name == "method":  # One that skips some data sets rightly narrows a comparison to the others.
+                rows = rows[(runs := rows.groupby(name)[name].transform("size")) == runs.max()]
+            level = rows[name].ffill().iloc[-1]
             varied = with_another(results, design, name, lambda rows, n=name, v=level: rows[n].isin([v]))
             lost = before - numbers(parts.make(item, varied)[0])
             # A faster peer rightly takes the place of the fastest one.
