@@ -341,13 +341,9 @@ def test_ctrl_c_within_the_search_never_leaves_a_torn_checkpoint(presses, monkey
         observe(search, scores)
 
     monkeypatch.setattr(_adaptive.Search, "observe", interrupted)
-    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            boa.optimize(TRAP, seed=1, checkpoint=tmp_path / "run")
-        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    finally:
-        signal.signal(signal.SIGINT, usual)
+    with pytest.raises(KeyboardInterrupt):
+        boa.optimize(TRAP, seed=1, checkpoint=tmp_path / "run")
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
     assert (boa.Optimizer.load(tmp_path / "run", TRAP)._method.evaluations > 0) == (presses == 1)
     assert_same(boa.optimize(TRAP, checkpoint=tmp_path / "run"), expected)
 
