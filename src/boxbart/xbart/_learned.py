@@ -77,9 +77,8 @@ class LearnedNoise(Likelihood):
         variances, squares = self.spread.variances, np.square(self.spread.errors)
         # Where errors are large, f often varies most too. Their full discount would write that off as noise.
         tempered = np.minimum(variances, np.sqrt(variances)) + self.least_variance
-        if (
-            self.even_turns
-        ):  # A forest that starts from nothing would never fit what s had first put down to noise.
+        # A forest that starts from nothing would never fit what s had first put down to noise.
+        if self.even_turns:
             self.even_turns, tempered = self.even_turns - 1, np.ones(len(variances))
         weights = self.weights / tempered
         mean_weight = float(weights.mean())
